@@ -1,1 +1,5 @@
 //! Claude Code hooks in one native program.
+
+pub mod files;
+pub mod project;
+pub mod text;

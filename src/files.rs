@@ -1,0 +1,157 @@
+//! Reading people's files with limits, and replacing them without losing anything.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::project::paths;
+
+/// The largest file that is read whole.
+pub const MAX_FILE_MIB: u64 = 16;
+
+/// The bytes of a regular file, or `None` if there is none at `path`.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    let mut options = OpenOptions::new();
+    // Opening a FIFO would wait for a writer.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    match options.read(true).open(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        opened => read_regular(opened)
+            .map(Some)
+            .with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+fn read_regular(opened: io::Result<File>) -> Result<Vec<u8>> {
+    let file = opened?;
+    let metadata = file.metadata()?;
+    ensure!(metadata.is_file(), "it is not a regular file");
+    ensure!(metadata.len() <= MAX_FILE_MIB << 20, "it is larger than {MAX_FILE_MIB} MiB");
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The text of a file saved as UTF-8, or as UTF-16 with a BOM. `None` if there is no file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    read(path)?.map(|bytes| decode(&bytes, path)).transpose()
+}
+
+/// `bytes` as text; `path` only names them in the error.
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, _, malformed) = UTF_8.decode(bytes);
+    ensure!(
+        !malformed && !text.contains('\0'),
+        "cannot read {}: its encoding is not UTF-8 (GBK or another code page?). Save it as UTF-8",
+        path.display()
+    );
+    Ok(text.into_owned())
+}
+
+/// A text file that is written back in the encoding that it was saved in.
+pub struct TextFile {
+    pub path: PathBuf,
+    /// `None` if the file does not exist yet.
+    pub text: Option<String>,
+    bom: Option<&'static Encoding>,
+}
+
+impl TextFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = read(path)?;
+        Ok(Self {
+            path: path.to_owned(),
+            text: bytes.as_deref().map(|bytes| decode(bytes, path)).transpose()?,
+            bom: bytes.as_deref().and_then(Encoding::for_bom).map(|(encoding, _)| encoding),
+        })
+    }
+
+    pub fn save(&self, text: &str) -> Result<()> {
+        let marked = format!("\u{feff}{text}");
+        let bytes = match self.bom {
+            None => text.into(),
+            Some(bom) if bom == UTF_16LE => {
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+            }
+            Some(bom) if bom == UTF_16BE => {
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
+            }
+            Some(_) => marked.into_bytes(),
+        };
+        replace(&self.path, &bytes)
+    }
+}
+
+/// Gives `path` this content in one step, keeping its mode, owner and links. Creates what is missing.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    replace_real(&paths::real(path), content)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace_real(target: &Path, content: &[u8]) -> Result<()> {
+    let folder = target.parent().context("it is not a file")?;
+    let existing = fs::symlink_metadata(target).ok();
+    match &existing {
+        Some(existing) => ensure!(existing.is_file(), "it is not a regular file"),
+        None => fs::create_dir_all(folder)?,
+    }
+    #[cfg(unix)]
+    if existing.as_ref().is_some_and(|file| std::os::unix::fs::MetadataExt::nlink(file) > 1) {
+        return Ok(overwrite_in_place(target, content)?);
+    }
+    // A draft inside .git is seen by no watcher, and litters no work tree if we are killed.
+    let git_folder = folder.ancestors().map(|above| above.join(".git")).find(|git| git.is_dir());
+    let swap_from = |drafts: &Path| swap(drafts, target, content, existing.as_ref());
+    if git_folder.is_none_or(|git| swap_from(&git).is_err()) {
+        swap_from(folder)?;
+    }
+    Ok(())
+}
+
+fn swap(drafts: &Path, target: &Path, content: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    if like.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut draft = builder.prefix(".hookbelt-").tempfile_in(drafts)?;
+    draft.as_file_mut().write_all(content)?;
+    if let Some(like) = like {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; everyone else ends up owning it, as with an editor.
+            let _ = fchown(draft.as_file(), Some(like.uid()), Some(like.gid()));
+        }
+        draft.as_file().set_permissions(like.permissions())?;
+    }
+    // On Windows a virus scanner or an editor may hold the target for a moment.
+    let mut pauses = [10, 40, 150, 400].into_iter().filter(|_| cfg!(windows));
+    while let Err(refusal) = draft.persist(target) {
+        std::thread::sleep(Duration::from_millis(pauses.next().ok_or(refusal.error)?));
+        draft = refusal.file;
+    }
+    Ok(())
+}
+
+/// Renaming over a file would part it from its other hard links.
+#[cfg(unix)]
+fn overwrite_in_place(target: &Path, content: &[u8]) -> io::Result<()> {
+    use std::os::unix::fs::FileExt;
+    let file = OpenOptions::new().write(true).open(target)?;
+    let old_length = file.metadata()?.len();
+    // Growing first makes a full disk fail before any old byte is gone.
+    let growth = content.get(old_length as usize..).unwrap_or_default();
+    if let Err(error) = file.write_all_at(growth, old_length) {
+        return file.set_len(old_length).and(Err(error));
+    }
+    file.write_all_at(content, 0)?;
+    file.set_len(content.len() as u64)
+}

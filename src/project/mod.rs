@@ -1,0 +1,3 @@
+//! The project, and where a path stands in it.
+
+pub mod paths;

@@ -1,0 +1,182 @@
+//! Turning what people and models write into the path that the system would open.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Whose spelling rules a path follows. It is data, so that both are tested on every host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavour {
+    Unix,
+    Windows,
+}
+
+impl Flavour {
+    pub const HOST: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
+}
+
+/// `text` as an absolute path with no `.` or `..`. The disk is not consulted.
+pub fn resolve(text: &str, cwd: &Path, flavour: Flavour) -> PathBuf {
+    let cwd = cwd.to_string_lossy();
+    let (cwd_root, cwd_rest) = split_root(&cwd, flavour);
+    let (root, rest) = split_root(text, flavour);
+    let (root, base) = match root.as_str() {
+        "" => (cwd_root, cwd_rest.as_str()),
+        "/" if !cwd_root.is_empty() => (cwd_root, ""),
+        // `C:file` is relative to the working folder on that drive.
+        drive if drive.ends_with(':') && cwd_root.starts_with(drive) => (cwd_root, &*cwd_rest),
+        drive if drive.ends_with(':') => (format!("{drive}/"), ""),
+        _ => (root, ""),
+    };
+    let mut names = Vec::new();
+    for name in base.split('/').chain(rest.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ if flavour == Flavour::Windows => names.extend(windows_name(name)),
+            _ => names.push(name),
+        }
+    }
+    let resolved = root + &names.join("/");
+    PathBuf::from(if cfg!(windows) { resolved.replace('/', "\\") } else { resolved })
+}
+
+/// The root (`/`, `C:/`, `C:`, `//server/share/` or nothing) and the rest, with forward slashes.
+fn split_root(text: &str, flavour: Flavour) -> (String, String) {
+    let split = |root: &str, rest: &str| (root.to_owned(), rest.to_owned());
+    if flavour == Flavour::Unix {
+        return split(if text.starts_with('/') { "/" } else { "" }, text);
+    }
+    let mut text = text.replace('\\', "/");
+    if let Some(verbatim) = text.strip_prefix("//?/").or_else(|| text.strip_prefix("//./")) {
+        text = match verbatim.split_at_checked(4) {
+            Some((unc, share)) if unc.eq_ignore_ascii_case("UNC/") => format!("//{share}"),
+            _ if verbatim.get(1..2) == Some(":") => verbatim.to_owned(),
+            _ => text.clone(),
+        };
+    }
+    let drive = |letter: &u8| format!("{}:", letter.to_ascii_uppercase() as char);
+    match text.as_bytes() {
+        // The second spelling is Git Bash's.
+        [letter, b':', b'/', ..] | [b'/', letter, b'/', ..] | [b'/', letter]
+            if letter.is_ascii_alphabetic() =>
+        {
+            (drive(letter) + "/", text[2..].to_owned())
+        }
+        [letter, b':', ..] if letter.is_ascii_alphabetic() => split(&drive(letter), &text[2..]),
+        [b'/', b'/', ..] => {
+            let mut parts = text[2..].splitn(3, '/');
+            let mut next = || parts.next().unwrap_or_default();
+            (format!("//{}/{}/", next(), next()), next().to_owned())
+        }
+        [b'/', ..] => split("/", &text),
+        _ => split("", &text),
+    }
+}
+
+/// Windows ignores trailing dots and spaces, and `name:stream` is a part of `name`.
+fn windows_name(name: &str) -> Option<&str> {
+    let name = name.split(':').next()?.trim_end_matches(['.', ' ']);
+    (!name.is_empty()).then_some(name)
+}
+
+/// `path` with every link followed, also where its end does not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut existing = path.to_owned();
+    let mut missing = Vec::new();
+    let mut links = 0;
+    loop {
+        if let Ok(canonical) = dunce::canonicalize(&existing) {
+            existing = canonical;
+            break;
+        }
+        // Writing to a dangling link creates its target.
+        if let Some(target) = std::fs::read_link(&existing).ok().filter(|_| links < MAX_LINKS) {
+            links += 1;
+            existing.pop();
+            existing.push(target);
+            continue;
+        }
+        match existing.components().next_back() {
+            Some(last @ (Component::Normal(_) | Component::ParentDir)) => {
+                missing.push(last.as_os_str().to_owned());
+                existing.pop();
+            }
+            _ => break,
+        }
+    }
+    for name in missing.iter().rev() {
+        if name == ".." {
+            existing.pop();
+        } else {
+            existing.push(name);
+        }
+    }
+    existing
+}
+
+/// The part of `path` below `root` with forward slashes: empty for `root` itself, `None` outside it.
+pub fn within(path: &Path, root: &Path) -> Option<String> {
+    const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+    let folded = |name: Component| name.as_os_str().to_string_lossy().to_lowercase();
+    let mut names = path.components();
+    for expected in root.components() {
+        let name = names.next()?;
+        if name != expected && !(IGNORES_CASE && folded(name) == folded(expected)) {
+            return None;
+        }
+    }
+    Some(slashed(names.as_path()))
+}
+
+/// `path` as text with forward slashes, the way git and patterns spell it.
+pub fn slashed(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolved(text: &str, cwd: &str, flavour: Flavour) -> String {
+        slashed(&resolve(text, Path::new(cwd), flavour))
+    }
+
+    #[test]
+    fn unix_paths_lose_their_dots() {
+        for (text, expected) in [("a/../b/./c", "/w/b/c"), ("/../x//y/", "/x/y"), ("", "/w")] {
+            assert_eq!(resolved(text, "/w", Flavour::Unix), expected);
+        }
+    }
+
+    #[test]
+    fn every_windows_spelling_names_the_same_file() {
+        for text in [
+            r"C:\w\app\.env",
+            "c:/w/app/.env",
+            r"\\?\C:\w\app\.env",
+            r"\\.\c:\w\app\.env",
+            "/c/w/app/.env",
+            r"\w\app\.env",
+            "C:.env",
+            r"src\..\.env. .",
+            ".env::$DATA",
+            r"..\app.\.env",
+        ] {
+            assert_eq!(resolved(text, r"C:\w\app", Flavour::Windows), "C:/w/app/.env", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_share_is_a_root() {
+        for text in [r"\\nas\团队\..\a", r"\\?\UNC\nas\团队\a", "//nas/团队/a"] {
+            assert_eq!(resolved(text, r"C:\w", Flavour::Windows), "//nas/团队/a", "{text}");
+        }
+    }
+
+    #[test]
+    fn within_compares_whole_names() {
+        assert_eq!(within(Path::new("/w/app/a/b"), Path::new("/w/app")).unwrap(), "a/b");
+        assert_eq!(within(Path::new("/w/app2/a"), Path::new("/w/app")), None);
+    }
+}
