@@ -1,0 +1,47 @@
+"""Runs the host's git for git.c, turning Wine's paths into the host's and back."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+exchange = Path(sys.argv[1])
+prefix = exchange.parent.parent
+
+
+def host_path(text: str) -> str:
+    """Translates a word that is a path with a drive letter, or ends with one after `=`."""
+    if not (match := re.fullmatch(r"([^=]*=)?(?:\\\\\?\\)?([CcZz]):([\\/].*)", text)):
+        return text
+    drive = "" if match[2] in "Zz" else prefix / "drive_c"
+    return f"{match[1] or ''}{drive}" + match[3].replace("\\", "/")
+
+
+def wine_paths(output: bytes) -> bytes:
+    """Git for Windows prints an absolute path as C:/folder/file."""
+    output = output.replace(bytes(prefix / "drive_c"), b"C:")
+    return re.sub(rb"(?m)^/", b"Z:/", output)
+
+
+request = (exchange / "request").read_bytes().decode("utf-16-le").split("\0")[:-1]
+folder, arguments, variables = ([host_path(r[1:]) for r in request if r[0] == k] for k in "DAV")
+if "--" in arguments:
+    paths = arguments.index("--")
+    arguments[paths:] = [path.replace("\\", "/") for path in arguments[paths:]]
+environment = dict(v.split("=", 1) for v in variables if v.startswith(("GIT_", "HOME=", "LC_")))
+environment.setdefault("HOME", next(v[12:] for v in variables if v.startswith("USERPROFILE=")))
+environment["PATH"] = "/usr/local/bin:/usr/bin:/bin"
+
+result = subprocess.run(
+    ["git", *arguments],
+    cwd=folder[0],
+    env=environment,
+    input=(exchange / "stdin").read_bytes(),
+    capture_output=True,
+    check=False,
+)
+(exchange / "stdout").write_bytes(
+    wine_paths(result.stdout) if "rev-parse" in arguments else result.stdout
+)
+(exchange / "stderr").write_bytes(result.stderr)
+sys.exit(result.returncode)

@@ -1,0 +1,11 @@
+PackageIdentifier: "{{publisher}}.hookbelt"
+PackageVersion: "{{version}}"
+PackageLocale: en-US
+Publisher: "{{publisher}}"
+PackageName: hookbelt
+PackageUrl: "{{homepage}}"
+License: MIT
+ShortDescription: "{{description}}"
+Moniker: hookbelt
+ManifestType: defaultLocale
+ManifestVersion: 1.6.0

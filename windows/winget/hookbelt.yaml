@@ -1,0 +1,5 @@
+PackageIdentifier: "{{publisher}}.hookbelt"
+PackageVersion: "{{version}}"
+DefaultLocale: en-US
+ManifestType: version
+ManifestVersion: 1.6.0
