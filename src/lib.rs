@@ -2,4 +2,5 @@
 
 pub mod files;
 pub mod project;
+pub mod shell;
 pub mod text;

@@ -1,0 +1,187 @@
+//! Splits Bash into words and operators, with no regard for grammar.
+
+use super::scan::{self, Heredoc};
+use super::simple::{self, Redirect};
+use crate::shell::Word;
+use crate::shell::machine::Machine;
+
+const KEYWORDS: &[&str] =
+    &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"];
+
+/// The parser's time grows with the square of the heredocs that one line opens.
+const MAX_HEREDOCS: usize = 16;
+
+#[derive(Default)]
+struct Segment<'s> {
+    words: Vec<&'s str>,
+    redirects: Vec<Redirect<'s>>,
+    heredocs: usize,
+    /// The operator that ends it.
+    end: &'s str,
+}
+
+/// Follows text that the parser refused. Every run of words counts as a command.
+pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
+    machine.script.rejected = true;
+    let (mut output, mut piped) = (Word::default(), None);
+    let mut subshells = Vec::new();
+    for segment in segments(source) {
+        if machine.stopped() {
+            break;
+        }
+        let mut words = &segment.words[..];
+        while let Some(first) =
+            words.first().filter(|first| KEYWORDS.contains(first) || **first == "function")
+        {
+            words = words.get(if *first == "function" { 2 } else { 1 }..).unwrap_or_default();
+        }
+        if let ["for" | "select", name, ..] = words {
+            machine.variables.forget(name);
+        }
+        if !words.is_empty() || !segment.redirects.is_empty() {
+            let input = piped.take();
+            let printed = simple::run(machine, words, &segment.redirects, input.as_ref().or(stdin));
+            if matches!(segment.end, "|" | "|&") {
+                piped = Some(printed);
+            } else {
+                output.append(printed);
+            }
+        } else if matches!(segment.end, "|" | "|&") {
+            piped = Some(std::mem::take(&mut output));
+        }
+        match segment.end {
+            "(" => subshells.push(machine.cwd.clone()),
+            ")" => machine.cwd = subshells.pop().unwrap_or_else(|| machine.cwd.take()),
+            _ => {}
+        }
+    }
+    output
+}
+
+/// `source` with its intricate words and its heredocs blanked out, every offset unchanged. The parser
+/// is asked only for the statements, and inside words it can take quadratic time or overflow the stack.
+pub(super) fn outline(source: &str) -> Option<String> {
+    let (mut outline, mut heredocs) = (source.as_bytes().to_vec(), 0);
+    let mut blank = |part: &str| {
+        // The parser takes `!(…)` for a pattern, and a negation changes nothing here.
+        let filler = if part == "!" { b' ' } else { b'x' };
+        let start = part.as_ptr().addr() - source.as_ptr().addr();
+        outline[start..start + part.len()].fill(filler);
+    };
+    for segment in segments(source) {
+        heredocs += segment.heredocs;
+        if heredocs > MAX_HEREDOCS {
+            return None;
+        }
+        if segment.end == "\n" {
+            heredocs = 0;
+        }
+        if let (["!"], "(") = (&segment.words[..], segment.end) {
+            blank(segment.words[0]);
+        }
+        for word in segment.words {
+            if word.starts_with("((") {
+                // The semicolons of `for ((;;))` are grammar.
+                word[2..word.len() - 2].splitn(3, ';').for_each(&mut blank);
+            } else if let Some((_, _, value)) = simple::assignment(word) {
+                blank(value);
+            } else if word.len() > 64
+                || (word.len() > 1 && word.contains(['\'', '"', '$', '`', '\\', '{', '}', '(']))
+            {
+                blank(word);
+            }
+        }
+        for redirect in segment.redirects {
+            blank(match redirect {
+                Redirect::Heredoc { body, .. } => body.strip_suffix('\n').unwrap_or(body),
+                Redirect::Input(target)
+                | Redirect::HereString(target)
+                | Redirect::Duplicate(target)
+                | Redirect::Output { target, .. } => target,
+            });
+        }
+    }
+    String::from_utf8(outline).ok()
+}
+
+/// The source text of every word in `source`.
+pub(super) fn words(source: &str) -> Vec<&str> {
+    segments(source).into_iter().flat_map(|segment| segment.words).collect()
+}
+
+fn segments(source: &str) -> Vec<Segment<'_>> {
+    let (mut done, mut current) = (Vec::new(), Segment::default());
+    let mut heredocs: Vec<(usize, Heredoc)> = Vec::new();
+    let (mut at, mut allowance) = (0, 4 * source.len());
+    while at < source.len() {
+        let rest = &source[at..];
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let operator = |operators: &[&'static str], skip: usize| {
+            operators.iter().copied().find(|operator| rest[skip..].starts_with(operator))
+        };
+        if let Some(blank) = operator(&[" ", "\t", "\r", "\\\n"], 0) {
+            at += blank.len();
+        } else if rest.starts_with("!(") && current.words.is_empty() {
+            current.words.push(&rest[..1]);
+            at += 1;
+        } else if let Some(end) = arithmetic_end(rest, &mut allowance) {
+            current.words.push(&rest[..end]);
+            at += end;
+        } else if rest.starts_with('#') {
+            at = scan::line_end(source, at);
+        } else if let Some(arrow) =
+            operator(&["<<<", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"], digits)
+            && operator(&["<(", ">("], digits).is_none()
+        {
+            if arrow == "<<" {
+                let (heredoc, next) = Heredoc::start(source, at + digits);
+                heredocs.push((done.len(), heredoc));
+                current.heredocs += 1;
+                at = next;
+                continue;
+            }
+            let start =
+                source.len() - rest[digits + arrow.len()..].trim_start_matches([' ', '\t']).len();
+            at = scan::word_end(source, start);
+            current.redirects.push(redirect(&rest[..digits], arrow, &source[start..at]));
+        } else if let Some(end) = operator(&["&&", "||", "|&", "|", "&", ";", "(", ")", "\n"], 0) {
+            done.push(Segment { end, ..std::mem::take(&mut current) });
+            at += end.len();
+            if end == "\n" {
+                for (owner, heredoc) in heredocs.drain(..) {
+                    let (body, next) = heredoc.body(source, at);
+                    let Heredoc { expands, strips_tabs, .. } = heredoc;
+                    done[owner].redirects.push(Redirect::Heredoc { body, expands, strips_tabs });
+                    at = next;
+                }
+            }
+        } else {
+            let end = scan::word_end(source, at);
+            current.words.push(&source[at..end]);
+            at = end;
+        }
+    }
+    done.push(current);
+    done
+}
+
+/// The length of the `((…))` that `text` starts with. The allowance keeps a run of `(` linear.
+fn arithmetic_end(text: &str, allowance: &mut usize) -> Option<usize> {
+    let (_, end) =
+        (text.starts_with("((") && *allowance > 0).then(|| scan::construct(text, 1))??;
+    *allowance = allowance.saturating_sub(end);
+    text[end..].starts_with(')').then_some(end + 1)
+}
+
+fn redirect<'s>(descriptor: &str, arrow: &str, target: &'s str) -> Redirect<'s> {
+    match arrow {
+        "<" => Redirect::Input(target),
+        "<<<" => Redirect::HereString(target),
+        "<&" | ">&" => Redirect::Duplicate(target),
+        _ => Redirect::Output {
+            target,
+            append: arrow.ends_with(">>"),
+            stdout: matches!(descriptor, "" | "1"),
+        },
+    }
+}

@@ -1,0 +1,304 @@
+//! Reads Bash. shuck supplies the statements; their words are expanded from the source text.
+
+mod braces;
+mod loose;
+mod scan;
+mod simple;
+mod words;
+
+use shuck_ast as ast;
+use shuck_parser::parser::Parser;
+use shuck_parser::{ShellDialect, ShellProfile};
+
+use self::simple::Redirect;
+use super::Word;
+use super::machine::Machine;
+
+pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
+    let Some(outline) = loose::outline(source) else { return loose::read(machine, source, stdin) };
+    // With its default depth the parser overflows the 1 MB stack that Windows gives us.
+    let fuel = 100_000 + 4 * source.len();
+    let profile = ShellProfile::native(ShellDialect::Bash);
+    let parsed =
+        Parser::with_limits_and_profile(&outline, machine.depth_left(), fuel, profile).parse();
+    if parsed.is_ok() {
+        return Reader { source }.sequence(machine, &parsed.file.body, stdin);
+    }
+    if parsed.terminal_error.is_some_and(|error| error.to_string().contains("too deep")) {
+        machine.too_deep();
+    }
+    loose::read(machine, source, stdin)
+}
+
+/// The words of `text`, for programs that split a string as a shell would.
+pub(super) fn split(machine: &mut Machine, text: &str) -> Vec<Word> {
+    let mut fields = Vec::new();
+    for source in loose::words(text) {
+        words::fields(machine, source, &mut fields);
+    }
+    fields
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'s> {
+    source: &'s str,
+}
+
+impl<'s> Reader<'s> {
+    fn text(self, span: ast::Span) -> &'s str {
+        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+    }
+
+    fn sequence(
+        self,
+        machine: &mut Machine,
+        sequence: &ast::StmtSeq,
+        stdin: Option<&Word>,
+    ) -> Word {
+        let mut output = Word::default();
+        for statement in sequence.iter() {
+            output.append(
+                if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
+                    machine.script.dynamic = true;
+                    self.forked(machine, statement, stdin)
+                } else {
+                    self.statement(machine, statement, stdin)
+                },
+            );
+        }
+        output
+    }
+
+    fn forked(self, machine: &mut Machine, statement: &ast::Stmt, stdin: Option<&Word>) -> Word {
+        machine.isolated(|machine| {
+            machine.context.parallel = true;
+            self.statement(machine, statement, stdin)
+        })
+    }
+
+    fn statement(self, machine: &mut Machine, statement: &ast::Stmt, stdin: Option<&Word>) -> Word {
+        if machine.stopped() {
+            return Word::default();
+        }
+        let redirects: Vec<_> =
+            statement.redirects.iter().filter_map(|redirect| self.redirect(redirect)).collect();
+        if let Some(words) = self.simple_words(&statement.command) {
+            return simple::run(machine, &words, &redirects, stdin);
+        }
+        simple::redirected(machine, &redirects, stdin, |machine, stdin| {
+            let index = machine.script.commands.len();
+            let output = match &statement.command {
+                ast::Command::Binary(binary) => self.chain(machine, binary, stdin),
+                ast::Command::Compound(compound) => {
+                    machine.script.dynamic = true;
+                    machine
+                        .nested(|machine| self.compound(machine, compound, statement.span, stdin))
+                }
+                ast::Command::Function(function) => {
+                    for name in function.static_names() {
+                        machine.define(
+                            name.to_string(),
+                            self.text(ast::Span::from_positions(
+                                function.header.span().end,
+                                function.span.end,
+                            )),
+                        );
+                    }
+                    Word::default()
+                }
+                _ => loose::read(machine, self.text(statement.span), stdin),
+            };
+            (index, output)
+        })
+    }
+
+    fn simple_words(self, command: &ast::Command) -> Option<Vec<&'s str>> {
+        let (assignments, name, rest): (_, _, Vec<_>) = match command {
+            ast::Command::Simple(simple) => (
+                &simple.assignments,
+                simple.name.span,
+                simple.args.iter().map(|word| word.span).collect(),
+            ),
+            ast::Command::Decl(clause) => {
+                let span = |operand: &ast::DeclOperand| match operand {
+                    ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => word.span,
+                    ast::DeclOperand::Name(name) => name.span,
+                    ast::DeclOperand::Assignment(assignment) => assignment.span,
+                };
+                (
+                    &clause.assignments,
+                    clause.variant_span,
+                    clause.operands.iter().map(span).collect(),
+                )
+            }
+            ast::Command::Builtin(builtin) => {
+                return Some(loose::words(self.text(match builtin {
+                    ast::BuiltinCommand::Break(command) => command.span,
+                    ast::BuiltinCommand::Continue(command) => command.span,
+                    ast::BuiltinCommand::Return(command) => command.span,
+                    ast::BuiltinCommand::Exit(command) => command.span,
+                })));
+            }
+            _ => return None,
+        };
+        let spans = assignments.iter().map(|assignment| assignment.span).chain([name]).chain(rest);
+        Some(spans.map(|span| self.text(span)).filter(|word| !word.is_empty()).collect())
+    }
+
+    fn redirect(self, redirect: &ast::Redirect) -> Option<Redirect<'s>> {
+        if let Some(ast::Heredoc { delimiter, body }) = redirect.heredoc() {
+            let (expands, strips_tabs) = (delimiter.expands_body, delimiter.strip_tabs);
+            return Some(Redirect::Heredoc { body: self.text(body.span), expands, strips_tabs });
+        }
+        let target = self.text(redirect.word_target()?.span);
+        Some(match redirect.kind {
+            ast::RedirectKind::Input => Redirect::Input(target),
+            ast::RedirectKind::HereString => Redirect::HereString(target),
+            ast::RedirectKind::DupInput | ast::RedirectKind::DupOutput => {
+                Redirect::Duplicate(target)
+            }
+            kind => Redirect::Output {
+                target,
+                append: kind == ast::RedirectKind::Append,
+                stdout: redirect.fd.is_none_or(|descriptor| descriptor == 1),
+            },
+        })
+    }
+
+    /// A list or a pipeline. The tree nests one level per link, so it is flattened, not recursed into.
+    fn chain(
+        self,
+        machine: &mut Machine,
+        binary: &ast::BinaryCommand,
+        stdin: Option<&Word>,
+    ) -> Word {
+        let pipes = |operator| matches!(operator, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
+        let mut links = vec![(binary.op, &*binary.right)];
+        let mut first = &*binary.left;
+        while let ast::Command::Binary(inner) = &first.command
+            && pipes(inner.op) == pipes(binary.op)
+            && first.redirects.is_empty()
+        {
+            links.push((inner.op, &inner.right));
+            first = &inner.left;
+        }
+        if pipes(binary.op) {
+            let output = self.forked(machine, first, stdin);
+            return links
+                .iter()
+                .rev()
+                .fold(output, |input, (_, next)| self.forked(machine, next, Some(&input)));
+        }
+        let mut output = self.statement(machine, first, stdin);
+        for (operator, next) in links.into_iter().rev() {
+            output.append(match operator {
+                ast::BinaryOp::And => self.statement(machine, next, stdin),
+                _ => machine.perhaps(|machine| self.statement(machine, next, stdin)),
+            });
+        }
+        output
+    }
+
+    fn compound(
+        self,
+        machine: &mut Machine,
+        compound: &ast::CompoundCommand,
+        span: ast::Span,
+        stdin: Option<&Word>,
+    ) -> Word {
+        use ast::CompoundCommand as Compound;
+        let mut branches = Vec::new();
+        match compound {
+            Compound::Subshell(body) => {
+                return machine.isolated(|machine| self.sequence(machine, body, stdin));
+            }
+            Compound::BraceGroup(body) => return self.sequence(machine, body, stdin),
+            Compound::Coproc(coproc) => return self.forked(machine, &coproc.body, None),
+            Compound::Time(time) => {
+                return time
+                    .command
+                    .as_ref()
+                    .map(|timed| self.statement(machine, timed, stdin))
+                    .unwrap_or_default();
+            }
+            Compound::For(each) => {
+                let name = each.targets.first().map_or("", |target| self.text(target.span));
+                return self.each(machine, name, each.words.as_deref(), &each.body, stdin);
+            }
+            Compound::Select(select) => {
+                return self.each(
+                    machine,
+                    &select.variable,
+                    Some(&select.words),
+                    &select.body,
+                    stdin,
+                );
+            }
+            Compound::If(branch) => {
+                self.sequence(machine, &branch.condition, stdin);
+                branches.push(&branch.then_branch);
+                branches.extend(
+                    branch.elif_branches.iter().flat_map(|(condition, body)| [condition, body]),
+                );
+                branches.extend(&branch.else_branch);
+            }
+            Compound::While(repeat) => {
+                self.sequence(machine, &repeat.condition, stdin);
+                branches.push(&repeat.body);
+            }
+            Compound::Until(repeat) => {
+                self.sequence(machine, &repeat.condition, stdin);
+                branches.push(&repeat.body);
+            }
+            Compound::ArithmeticFor(repeat) => {
+                words::text(
+                    machine,
+                    self.text(repeat.left_paren_span.merge(repeat.right_paren_span)),
+                );
+                branches.push(&repeat.body);
+            }
+            Compound::Case(case) => {
+                let patterns =
+                    case.cases.iter().flat_map(|item| &item.patterns).map(|pattern| pattern.span);
+                for span in patterns.chain([case.word.span]) {
+                    words::single(machine, self.text(span));
+                }
+                branches.extend(case.cases.iter().map(|item| &item.body));
+            }
+            Compound::Conditional(test) => drop(words::single(machine, self.text(test.span))),
+            Compound::Arithmetic(sum) => drop(words::text(machine, self.text(sum.span))),
+            Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => {
+                return loose::read(machine, self.text(span), stdin);
+            }
+        }
+        let mut output = Word::default();
+        for branch in branches {
+            output.append(machine.perhaps(|machine| self.sequence(machine, branch, stdin)));
+        }
+        output
+    }
+
+    fn each(
+        self,
+        machine: &mut Machine,
+        name: &str,
+        list: Option<&[ast::Word]>,
+        body: &ast::StmtSeq,
+        stdin: Option<&Word>,
+    ) -> Word {
+        let mut items = Vec::new();
+        match list {
+            Some(list) => list
+                .iter()
+                .for_each(|word| words::fields(machine, self.text(word.span), &mut items)),
+            None => words::fields(machine, "\"$@\"", &mut items),
+        }
+        let mut output = Word::default();
+        for item in machine.turns(items, &format!("${name}")) {
+            machine.spend(self.text(body.span).len());
+            machine.variables.set(name, item);
+            output.append(self.sequence(machine, body, stdin));
+        }
+        output
+    }
+}

@@ -1,0 +1,166 @@
+//! One simple Bash command: its assignments, words and redirections.
+
+use super::words;
+use crate::shell::machine::{Machine, is_stream};
+use crate::shell::{Access, Origin, Word};
+
+/// A redirection, with the source text of its target.
+#[derive(Clone, Copy)]
+pub(super) enum Redirect<'s> {
+    Input(&'s str),
+    HereString(&'s str),
+    Heredoc {
+        body: &'s str,
+        expands: bool,
+        strips_tabs: bool,
+    },
+    Output {
+        target: &'s str,
+        append: bool,
+        stdout: bool,
+    },
+    /// `>&2`, or `>&file`.
+    Duplicate(&'s str),
+}
+
+/// Runs `inner` with its input and output redirected, and returns what is left of the output.
+pub(super) fn redirected(
+    machine: &mut Machine,
+    redirects: &[Redirect],
+    stdin: Option<&Word>,
+    inner: impl FnOnce(&mut Machine, Option<&Word>) -> (usize, Word),
+) -> Word {
+    let (mut input, mut reads, mut writes) = (None, Vec::new(), Vec::new());
+    for &redirect in redirects {
+        match redirect {
+            Redirect::Input(source) => {
+                let file = target(machine, source);
+                machine.script.dynamic |=
+                    file.text.starts_with("/dev/tcp/") || file.text.starts_with("/dev/udp/");
+                input = Some(machine.content(&file));
+                reads.push(file);
+            }
+            Redirect::HereString(source) => {
+                input.insert(words::single(machine, source)).text.push('\n');
+            }
+            Redirect::Heredoc { body, expands, strips_tabs } => {
+                input = Some(heredoc(machine, body, expands, strips_tabs))
+            }
+            Redirect::Duplicate(source)
+                if source.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => {}
+            Redirect::Duplicate(source) => writes.push((target(machine, source), false, true)),
+            Redirect::Output { target: source, append, stdout } => {
+                writes.push((target(machine, source), append, stdout))
+            }
+        }
+    }
+    // The shell opens the files before the command can change folder.
+    let mut cwd = if redirects.is_empty() { None } else { machine.cwd.clone() };
+    let (index, mut output) = inner(machine, input.as_ref().or(stdin));
+    if reads.is_empty() && writes.is_empty() {
+        return output;
+    }
+    std::mem::swap(&mut machine.cwd, &mut cwd);
+    let index = machine.owner(index);
+    for file in &reads {
+        if machine.script.commands.get(index).is_none_or(|command| command.program != "wc") {
+            machine.touch(index, Access::Read, file, false);
+        }
+    }
+    for (file, append, stdout) in writes {
+        machine.script.dynamic |= !(file.text.starts_with("/dev/") && is_stream(&file.text));
+        let content =
+            if stdout { std::mem::take(&mut output) } else { Word::opaque(Origin::Plain) };
+        machine.write(index, &file, content, append);
+    }
+    machine.cwd = cwd;
+    output
+}
+
+/// Runs the command that these source words spell.
+pub(super) fn run(
+    machine: &mut Machine,
+    sources: &[&str],
+    redirects: &[Redirect],
+    stdin: Option<&Word>,
+) -> Word {
+    let (assignments, sources) =
+        sources.split_at(sources.iter().take_while(|source| assignment(source).is_some()).count());
+    let declares =
+        matches!(sources.first(), Some(&("export" | "local" | "declare" | "typeset" | "readonly")));
+    let exports = declares && (sources[0] == "export" || sources.contains(&"-x"));
+    let mut words = Vec::with_capacity(sources.len());
+    for source in sources {
+        if declares && let Some(name) = assign(machine, source, exports) {
+            let value = machine.variable(name).unwrap_or_default();
+            words.push(value.with_text(format!("{name}={}", value.text)));
+        } else {
+            if exports && let Some(value) = machine.variable(source) {
+                machine.variables.export(source, value);
+            }
+            words::fields(machine, source, &mut words);
+        }
+    }
+    machine.script.dynamic |= declares || !words.iter().all(|word| word.known);
+    redirected(machine, redirects, stdin, |machine, stdin| {
+        let (mark, prefix) = (machine.variables.mark(), !words.is_empty());
+        for source in assignments {
+            assign(machine, source, prefix);
+        }
+        let called = (machine.script.commands.len(), machine.call(words, stdin.cloned()));
+        if prefix && !assignments.is_empty() {
+            machine.variables.restore(mark);
+        }
+        called
+    })
+}
+
+/// Splits `name=value`, `name+=value` or `name[key]=value` into name, operator and value.
+pub(super) fn assignment(source: &str) -> Option<(&str, &str, &str)> {
+    let (name, rest) = source.split_at(words::name_length(source));
+    let (operator, value) = rest.split_once('=')?;
+    let valid = !name.is_empty() && !name.starts_with(|first: char| first.is_ascii_digit());
+    (valid && (matches!(operator, "" | "+") || operator.starts_with('[')))
+        .then_some((name, operator, value))
+}
+
+fn assign<'s>(machine: &mut Machine, source: &'s str, export: bool) -> Option<&'s str> {
+    let (name, operator, source) = assignment(source)?;
+    machine.script.dynamic = true;
+    let array = source.strip_prefix('(').map(|items| items.strip_suffix(')').unwrap_or(items));
+    let mut value = match array {
+        Some(items) => Word::list(super::split(machine, items)).spelled(source),
+        None => words::single(machine, source),
+    };
+    if operator == "+" {
+        let mut old = machine.variable(name).unwrap_or_else(|| Word::unknown(format!("${name}")));
+        if array.is_some() {
+            old = Word::list([old.items(), value.items()].concat());
+        } else {
+            old.append(value);
+        }
+        value = old;
+    } else if !operator.is_empty() {
+        words::text(machine, operator);
+        value = Word::unknown(format!("${name}"));
+    }
+    if export {
+        machine.variables.export(name, value);
+    } else {
+        machine.variables.set(name, value);
+    }
+    Some(name)
+}
+
+fn target(machine: &mut Machine, source: &str) -> Word {
+    let mut fields = Vec::new();
+    words::fields(machine, source, &mut fields);
+    Word::join(&fields, " ")
+}
+
+fn heredoc(machine: &mut Machine, body: &str, expands: bool, strips_tabs: bool) -> Word {
+    let stripped: Option<String> = strips_tabs
+        .then(|| body.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect());
+    let body = stripped.as_deref().unwrap_or(body);
+    if expands { words::text(machine, body) } else { Word::literal(body) }
+}

@@ -1,0 +1,179 @@
+//! Reads a line for Windows' `cmd.exe`.
+
+use super::machine::Machine;
+use super::{Access, Origin, Word, among};
+
+#[derive(Debug, PartialEq)]
+enum Token<'s> {
+    Word(&'s str),
+    Redirect(&'s str),
+    Pipe,
+    /// `&`, `&&`, `||`, a parenthesis or a line break.
+    Separator,
+}
+
+pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
+    machine.script.dynamic = true;
+    let (mut output, mut input) = (Word::default(), stdin.cloned());
+    for segment in
+        tokens(source).split_inclusive(|token| matches!(token, Token::Pipe | Token::Separator))
+    {
+        let printed = run(machine, segment, input.take());
+        if segment.last() == Some(&Token::Pipe) {
+            input = Some(printed);
+        } else {
+            output.append(printed);
+        }
+    }
+    output
+}
+
+fn tokens(source: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut open) = (Vec::new(), 0_usize);
+    let mut rest = source;
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '\r', '@']);
+        let arrow = usize::from(matches!(rest.as_bytes(), [b'0'..=b'9', b'>', ..]));
+        let (token, length) = match &rest.as_bytes()[arrow..] {
+            [] => return tokens,
+            [b'>', b'&', b'0'..=b'9', ..] => {
+                rest = &rest[arrow + 3..];
+                continue;
+            }
+            [b'>', b'>', ..] => (Token::Redirect(&rest[..arrow + 2]), arrow + 2),
+            [b'>' | b'<', ..] => (Token::Redirect(&rest[..=arrow]), arrow + 1),
+            [b'|', b'|', ..] => (Token::Separator, 2),
+            [b'|', ..] => (Token::Pipe, 1),
+            [first @ (b'&' | b'\n' | b'(' | b')'), ..] => {
+                open = (open + usize::from(*first == b'('))
+                    .saturating_sub(usize::from(*first == b')'));
+                (Token::Separator, 1)
+            }
+            _ => {
+                let length = word_length(rest, open > 0);
+                (Token::Word(&rest[..length]), length)
+            }
+        };
+        tokens.push(token);
+        rest = &rest[length..];
+    }
+}
+
+fn word_length(text: &str, in_block: bool) -> usize {
+    let (mut quoted, mut escaped) = (false, false);
+    let ends = |next: char| {
+        let ends = !quoted && !escaped && (" \t\r&|<>".contains(next) || (in_block && next == ')'));
+        let ends = ends || (next == '\n' && !escaped);
+        quoted ^= next == '"' && !escaped;
+        escaped = next == '^' && !escaped && !quoted;
+        ends
+    };
+    text.find(ends).unwrap_or(text.len())
+}
+
+fn run(machine: &mut Machine, tokens: &[Token], mut stdin: Option<Word>) -> Word {
+    let (mut words, mut redirects) = (Vec::new(), Vec::new());
+    let mut tokens = tokens.iter();
+    while let Some(token) = tokens.next() {
+        match token {
+            Token::Word(source) => words.push(expand(machine, source)),
+            Token::Redirect(arrow) => {
+                if let Some(Token::Word(source)) = tokens.next() {
+                    redirects.push((*arrow, expand(machine, source)));
+                }
+            }
+            Token::Pipe | Token::Separator => {}
+        }
+    }
+    words.drain(..leading_keywords(&words));
+    // A builtin needs no blank before its switches: `rd/s/q`.
+    if let Some((name, switches)) = words.first().and_then(|first| first.text.split_once('/'))
+        && among("rd rmdir del erase cd", &name.to_ascii_lowercase())
+    {
+        words.splice(..1, [Word::literal(name), Word::literal(format!("/{switches}"))]);
+    }
+    if let [name, setting @ ..] = words.as_slice()
+        && name.text.eq_ignore_ascii_case("set")
+        && let setting = Word::join(setting, " ")
+        && let Some((name, value)) = setting.text.split_once('=')
+    {
+        machine.variables.export(&name.to_ascii_uppercase(), setting.with_text(value));
+    }
+    if let Some((_, file)) = redirects.iter().find(|(arrow, _)| *arrow == "<") {
+        stdin = Some(machine.content(file));
+    }
+    let index = machine.script.commands.len();
+    let mut output = machine.call(words, stdin);
+    for (arrow, file) in redirects {
+        let index = machine.owner(index);
+        if arrow == "<" {
+            machine.touch(index, Access::Read, &file, false);
+        } else {
+            let content = if arrow.starts_with('2') {
+                Word::opaque(Origin::Plain)
+            } else {
+                std::mem::take(&mut output)
+            };
+            machine.write(index, &file, content, arrow.ends_with(">>"));
+        }
+    }
+    output
+}
+
+/// How many words come before the command in `if not exist x …`, `do …` and the like.
+fn leading_keywords(words: &[Word]) -> usize {
+    let word =
+        |at: usize| words.get(at).map(|word| word.text.to_ascii_lowercase()).unwrap_or_default();
+    let mut at = 0;
+    loop {
+        at += match word(at).as_str() {
+            "rem" | "::" | "for" => return words.len(),
+            "do" | "else" => 1,
+            "if" => {
+                let test =
+                    1 + (1..3).take_while(|ahead| among("/i not", &word(at + ahead))).count();
+                match word(at + test) {
+                    first if among("exist defined errorlevel", &first) => test + 2,
+                    first if first.contains("==") => test + 1,
+                    _ => test + 3,
+                }
+            }
+            _ => return at.min(words.len()),
+        };
+    }
+}
+
+fn expand(machine: &mut Machine, source: &str) -> Word {
+    let (mut word, mut quoted) = (Word::default(), false);
+    let mut rest = source;
+    while let Some(at) = rest.find(['"', '^', '%']) {
+        word.append(Word::literal(&rest[..at]));
+        let (mark, after) = rest[at..].split_at(1);
+        let name = after.split_once('%').map(|(name, _)| name).filter(|name| !name.is_empty());
+        let used = match (mark, name) {
+            ("\"", _) => {
+                quoted = !quoted;
+                0
+            }
+            ("^", _) if !quoted => {
+                let escaped = after.chars().next().map_or(0, char::len_utf8);
+                word.append(Word::literal(after[..escaped].trim_matches('\n')));
+                escaped
+            }
+            ("%", Some(name)) => {
+                let upper = name.to_ascii_uppercase();
+                let value = machine.variable(if upper == "CD" { "PWD" } else { &upper });
+                word.append(value.unwrap_or_else(|| Word::unknown(format!("%{name}%"))));
+                name.len() + 1
+            }
+            // A loop variable or an argument, as in `%d` and `%1`.
+            _ => {
+                word.append(Word { known: mark != "%" || after.is_empty(), ..Word::literal(mark) });
+                0
+            }
+        };
+        rest = &after[used..];
+    }
+    word.append(Word::literal(rest));
+    word
+}

@@ -1,0 +1,28 @@
+//! Bash, PowerShell and cmd text to one model: the commands that would run, their words, and the
+//! files that they read, write and delete. Nothing is executed, and no policy lives here.
+
+mod bash;
+mod cmd;
+mod escapes;
+mod git;
+mod machine;
+mod model;
+mod options;
+mod powershell;
+mod programs;
+mod variables;
+mod word;
+
+use std::path::Path;
+
+pub use git::{Commit, Git};
+pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
+pub use model::{Access, Command, Dialect, Effect, Script};
+pub use options::Options;
+pub(crate) use programs::among;
+pub use word::{Origin, Word};
+
+/// Works out what `source` would do if it ran in `cwd`.
+pub fn parse(source: &str, dialect: Dialect, cwd: &Path, home: Option<&Path>) -> Script {
+    machine::Machine::new(dialect, cwd, home).run(source)
+}

@@ -1,0 +1,56 @@
+//! PowerShell's built-in aliases.
+
+use crate::shell::model::program_name;
+use crate::shell::programs::is_switch;
+use crate::shell::{Word, among};
+
+const ALIASES: &[(&str, &str)] = &[
+    ("remove-item", "ri rm rmdir rd del erase"),
+    ("copy-item", "cpi cp copy"),
+    ("move-item", "mi mv move"),
+    ("rename-item", "rni ren"),
+    ("new-item", "ni"),
+    ("get-item", "gi"),
+    ("get-childitem", "gci ls dir"),
+    ("get-content", "gc cat type"),
+    ("set-content", "sc"),
+    ("add-content", "ac"),
+    ("clear-content", "clc"),
+    ("tee-object", "tee"),
+    ("select-string", "sls"),
+    ("import-csv", "ipcsv"),
+    ("export-csv", "epcsv"),
+    ("set-location", "sl cd chdir"),
+    ("get-location", "gl pwd"),
+    ("push-location", "pushd"),
+    ("pop-location", "popd"),
+    ("resolve-path", "rvpa"),
+    ("write-output", "echo write"),
+    ("invoke-expression", "iex"),
+    ("invoke-command", "icm"),
+    ("invoke-webrequest", "iwr"),
+    ("invoke-restmethod", "irm"),
+    ("start-process", "saps start"),
+    ("foreach-object", "% foreach"),
+    ("where-object", "? where"),
+    ("select-object", "select"),
+    ("sort-object", "sort"),
+    ("measure-object", "measure"),
+];
+
+/// The program that `name` stands for.
+pub(super) fn resolve(name: &str, args: &[Word]) -> String {
+    let lower = name.to_ascii_lowercase();
+    // Outside Windows these are the system's programs, which shows in their flags.
+    let unix_flag = |arg: &Word| match arg.text.strip_prefix('-') {
+        Some(flags) if flags.starts_with('-') => flags.len() > 1,
+        Some(flags) => among("rf fr rfv rvf rv vr a la al", &flags.to_ascii_lowercase()),
+        None => false,
+    };
+    let other_program = (among("rm cp mv ls tee", &lower) && args.iter().any(unix_flag))
+        || (among("rd rmdir del erase", &lower) && args.iter().any(|arg| is_switch(&arg.text)));
+    match ALIASES.iter().find(|(_, aliases)| among(aliases, &lower)) {
+        Some((cmdlet, _)) if !other_program => (*cmdlet).to_owned(),
+        _ => program_name(name),
+    }
+}

@@ -1,0 +1,342 @@
+//! What cmdlets do to files, and what they pass down the pipeline.
+
+use super::collect;
+use super::commands::as_text;
+use super::expressions::derived;
+use crate::shell::machine::Machine;
+use crate::shell::programs::{Transfer, execute, narrowed, transfer};
+use crate::shell::{Access, Command, Dialect, Options, Origin, Word, among, bash};
+
+/// The parameters of all these cmdlets. An abbreviation means the first that it fits.
+const PARAMETERS: &str = "recurse force path|filepath= lp|pspath|literalpath= destination|destinationpath= \
+    value|inputobject= wi|whatif append filter= include= exclude= pattern= encoding= newname= name= itemtype|type= \
+    childpath= outfile= infile= uri= method= body= headers= command= args|argumentlist= workingdirectory= verb= \
+    totalcount|head|first= tail|last= delimiter= context= depth= width= credential= ea|erroraction= \
+    ev|errorvariable= wa|warningaction= ov|outvariable= variable= quiet file directory raw nonewline parent leaf";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Remove,
+    Copy,
+    Move,
+    Rename,
+    Read,
+    Search,
+    Write,
+    Append,
+    New,
+    List,
+    Item,
+    Location,
+    JoinPath,
+    Print,
+    /// Passes on some of its input.
+    Filter,
+    ForEach,
+    Evaluate,
+    Start,
+    Download,
+}
+
+const CMDLETS: &[(&str, Kind)] = &[
+    ("remove-item", Kind::Remove),
+    ("copy-item compress-archive", Kind::Copy),
+    ("move-item", Kind::Move),
+    ("rename-item", Kind::Rename),
+    ("get-content import-csv import-clixml format-hex import-powershelldatafile", Kind::Read),
+    ("select-string", Kind::Search),
+    ("set-content out-file tee-object clear-content export-csv export-clixml", Kind::Write),
+    ("add-content", Kind::Append),
+    ("new-item", Kind::New),
+    ("get-childitem", Kind::List),
+    ("get-item resolve-path convert-path", Kind::Item),
+    ("set-location push-location pop-location get-location", Kind::Location),
+    ("join-path", Kind::JoinPath),
+    ("write-output out-string", Kind::Print),
+    ("where-object select-object sort-object", Kind::Filter),
+    ("foreach-object", Kind::ForEach),
+    ("invoke-expression", Kind::Evaluate),
+    ("start-process", Kind::Start),
+    ("invoke-webrequest invoke-restmethod", Kind::Download),
+];
+
+pub(super) fn is_modelled(program: &str) -> bool {
+    kind(program).is_some()
+}
+
+fn kind(program: &str) -> Option<Kind> {
+    CMDLETS
+        .iter()
+        .find(|(names, _)| program.contains('-') && among(names, program))
+        .map(|(_, kind)| *kind)
+}
+
+pub(in crate::shell) fn follow(
+    machine: &mut Machine,
+    command: &Command,
+    index: usize,
+) -> Option<Word> {
+    let kind = kind(&command.program)?;
+    let options = Options::cmdlet(&command.args, PARAMETERS);
+    if options.has("whatif") {
+        return Some(Word::default());
+    }
+    let operands = options.operands.clone().into_iter();
+    Some(
+        Call { machine, command, index, options: &options, operands }
+            .run(kind)
+            .unwrap_or_else(|| derived(&command.stdin)),
+    )
+}
+
+struct Call<'c, 'a> {
+    machine: &'c mut Machine<'a>,
+    command: &'c Command,
+    index: usize,
+    options: &'c Options<'c>,
+    /// The positional arguments that are not bound yet.
+    operands: std::vec::IntoIter<&'c Word>,
+}
+
+impl<'c> Call<'c, '_> {
+    fn run(&mut self, kind: Kind) -> Option<Word> {
+        let (input, recurse) = (self.command.stdin.as_ref(), self.options.has("recurse"));
+        match kind {
+            Kind::Remove => {
+                let mut paths = self.paths_or_input();
+                // More operands are an error in PowerShell, but on Unix `rm` is the real one.
+                paths.extend(self.operands.by_ref().flat_map(Word::items).cloned());
+                let paths = self.select(paths, recurse);
+                self.touch(Access::Delete, &paths, recurse);
+            }
+            Kind::Copy | Kind::Move | Kind::Rename => self.transfer(kind),
+            Kind::Read => {
+                let paths = self.paths_or_input();
+                self.touch(Access::Read, &paths, false);
+                return Some(collect(
+                    paths.iter().map(|path| self.machine.content(path)).collect(),
+                ));
+            }
+            Kind::Search if !self.options.has("quiet") => {
+                self.bind("pattern");
+                let listed =
+                    input.filter(|input| matches!(input.origin, Origin::List(_)) && !input.known);
+                let paths = self.paths().or_else(|| Some(listed?.items().to_vec()))?;
+                self.touch(Access::Read, &paths, false);
+            }
+            Kind::Write | Kind::Append => {
+                let paths = self.paths()?;
+                let content = self.bind("inputobject").or(input).map(as_text).unwrap_or_default();
+                for path in &paths {
+                    self.machine.write(
+                        self.index,
+                        path,
+                        content.clone(),
+                        kind == Kind::Append || self.options.has("append"),
+                    );
+                }
+                return input.filter(|_| self.command.program == "tee-object").cloned();
+            }
+            Kind::New => return self.create(),
+            Kind::List => {
+                let folders = self.paths().or_else(|| input.map(|input| input.items().to_vec()));
+                let name = self.bind("filter");
+                return Some(Word::list(self.list(
+                    &folders.unwrap_or_else(|| vec![Word::literal(".")]),
+                    name,
+                    recurse,
+                )));
+            }
+            Kind::Item => return Some(Word::list(self.paths_or_input())),
+            Kind::Location => return self.locate(),
+            Kind::JoinPath => {
+                let (parent, child) = (self.bind("filepath").or(input)?, self.bind("childpath")?);
+                let parent = Word::join(parent.items(), " ");
+                return Some(
+                    self.operands.by_ref().fold(parent.child(child), |path, name| path.child(name)),
+                );
+            }
+            Kind::Print if self.command.args.is_empty() => return input.cloned(),
+            Kind::Print => {
+                return Some(collect(
+                    self.options
+                        .value("inputobject")
+                        .into_iter()
+                        .chain(self.operands.by_ref())
+                        .cloned()
+                        .collect(),
+                ));
+            }
+            Kind::Filter => return Some(collect(input?.items().iter().map(narrowed).collect())),
+            Kind::ForEach => {
+                return self.operands.next().filter(|result| !result.known || result.glob).cloned();
+            }
+            Kind::Evaluate => {
+                let code = self.bind("command").or(input)?;
+                return Some(execute(self.machine, self.index, code, Dialect::PowerShell, None));
+            }
+            Kind::Start => self.start()?,
+            Kind::Download => {
+                self.touch(Access::Write, self.options.value("outfile").cloned().as_slice(), false);
+                self.touch(Access::Read, self.options.value("infile").cloned().as_slice(), false);
+                return Some(Word::opaque(Origin::Download));
+            }
+            Kind::Search => {}
+        }
+        None
+    }
+
+    /// The parameter's value, by name or else by position.
+    fn bind(&mut self, name: &str) -> Option<&'c Word> {
+        self.options.value(name).or_else(|| self.operands.next())
+    }
+
+    fn paths(&mut self) -> Option<Vec<Word>> {
+        let literal = self.options.value("literalpath");
+        let items = literal.or_else(|| self.bind("filepath"))?.items();
+        let home = self.machine.variable("HOME");
+        let path = |item: &Word| {
+            let path = match (item.text.strip_prefix('~'), &home) {
+                (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+                    Word::join([home, &item.with_text(rest)], "")
+                }
+                _ => item.clone(),
+            };
+            if literal.is_some() { path } else { path.globbed() }
+        };
+        Some(items.iter().map(path).collect())
+    }
+
+    fn paths_or_input(&mut self) -> Vec<Word> {
+        self.paths()
+            .or_else(|| Some(self.command.stdin.as_ref()?.items().to_vec()))
+            .unwrap_or_default()
+    }
+
+    fn touch(&mut self, kind: Access, paths: &[Word], recursive: bool) {
+        for path in paths.iter().filter(|path| is_file_system(path)) {
+            self.machine.touch(self.index, kind, path, recursive);
+        }
+    }
+
+    /// Narrows `paths` to what `-Include` or `-Filter` picks below them.
+    fn select(&mut self, paths: Vec<Word>, recurse: bool) -> Vec<Word> {
+        match self.options.value("filter") {
+            None if !self.options.has("include") => paths,
+            name => self.list(&paths, name, recurse),
+        }
+    }
+
+    /// What is in `folders`, as globs.
+    fn list(&mut self, folders: &[Word], name: Option<&Word>, recurse: bool) -> Vec<Word> {
+        let any = Word::literal(if self.options.has("exclude") { "?*" } else { "*" });
+        let names = name.or(self.options.value("include")).unwrap_or(&any).items();
+        let mut found = Vec::new();
+        for (folder, name) in
+            folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)))
+        {
+            self.machine.spend(folder.size() + name.size());
+            if self.machine.stopped() {
+                break;
+            }
+            // A wildcard in the last part of the path picks names, as a filter does.
+            let (parent, last) =
+                folder.text.split_at(folder.text.rfind(['/', '\\']).map_or(0, |at| at + 1));
+            let (folder, name) = match last {
+                _ if !folder.glob || !last.contains(['*', '?']) => (folder.clone(), name.clone()),
+                _ => (
+                    folder.with_text(format!("{parent}.")),
+                    if *name == any { folder.with_text(last) } else { name.clone() },
+                ),
+            };
+            found.push(
+                if recurse { folder.child(&Word::literal("**")) } else { folder }
+                    .child(&name)
+                    .globbed(),
+            );
+        }
+        found
+    }
+
+    fn transfer(&mut self, kind: Kind) {
+        let piped =
+            self.command.stdin.as_ref().filter(|_| !self.options.has_any("filepath literalpath"));
+        let sources =
+            piped.map(|input| input.items().to_vec()).or_else(|| self.paths()).unwrap_or_default();
+        let here = Word::literal(".");
+        let target = self
+            .bind(if kind == Kind::Rename { "newname" } else { "destinationpath" })
+            .unwrap_or(&here);
+        let how = match kind {
+            Kind::Copy if self.options.has("recurse") || self.command.program != "copy-item" => {
+                Transfer::CopyTree
+            }
+            Kind::Copy => Transfer::Copy,
+            _ => Transfer::Move,
+        };
+        for source in sources.iter().filter(|source| is_file_system(source)) {
+            let beside =
+                (kind == Kind::Rename).then(|| source.child(&Word::literal("..")).child(target));
+            transfer(self.machine, self.index, &[source], beside.as_ref().unwrap_or(target), how);
+        }
+    }
+
+    fn create(&mut self) -> Option<Word> {
+        let name = self.options.value("name");
+        let folders = self.paths().or_else(|| name.map(|_| vec![Word::literal(".")]))?;
+        let paths: Vec<_> = folders
+            .into_iter()
+            .map(|path| name.map_or_else(|| path.clone(), |name| path.child(name)))
+            .collect();
+        if !self.options.value("type").is_some_and(|kind| kind.text.starts_with(['d', 'D'])) {
+            let content = self.options.value("inputobject").cloned().unwrap_or_default();
+            for path in paths.iter().filter(|path| is_file_system(path)) {
+                self.machine.write(self.index, path, content.clone(), false);
+            }
+        }
+        Some(collect(paths))
+    }
+
+    fn locate(&mut self) -> Option<Word> {
+        match self.command.program.as_str() {
+            "get-location" => return self.machine.variable("PWD"),
+            "pop-location" => self.machine.cwd = self.machine.pushed_dirs.pop().flatten(),
+            program => {
+                if program == "push-location" {
+                    self.machine.pushed_dirs.push(self.machine.cwd.clone());
+                }
+                let target = self.paths().and_then(|mut paths| paths.pop());
+                match target.or_else(|| {
+                    self.machine.variable("HOME").filter(|_| program == "set-location")
+                })? {
+                    back if back.text == "-" => {
+                        std::mem::swap(&mut self.machine.cwd, &mut self.machine.previous_dir)
+                    }
+                    target if is_file_system(&target) => self.machine.change_dir(&target),
+                    _ => self.machine.cwd = None,
+                }
+            }
+        }
+        Some(Word::default())
+    }
+
+    fn start(&mut self) -> Option<()> {
+        let mut words = vec![self.bind("filepath")?.clone()];
+        let line =
+            self.bind("argumentlist").map(|list| Word::join(list.items(), " ")).unwrap_or_default();
+        words.extend(bash::split(self.machine, &line.text.replace('\\', r"\\")));
+        self.machine.isolated(|machine| {
+            self.options.values("workingdirectory").for_each(|dir| machine.change_dir(dir));
+            machine.nested(|machine| machine.call(words, None));
+        });
+        Some(())
+    }
+}
+
+/// Not on a drive such as `Env:` or `HKLM:`.
+fn is_file_system(path: &Word) -> bool {
+    !path
+        .text
+        .split_once(':')
+        .is_some_and(|(drive, _)| drive.len() > 1 && drive.chars().all(char::is_alphanumeric))
+}

@@ -1,0 +1,91 @@
+//! The .NET members that touch files, fetch text or run it.
+
+use super::expressions::derived;
+use crate::shell::machine::Machine;
+use crate::shell::programs::{Transfer, execute, transfer};
+use crate::shell::{Access, Dialect, Origin, Word, among};
+
+/// The value of `[class]::member` or `value.member`, with `arguments` if it is a call.
+pub(super) fn member(
+    machine: &mut Machine,
+    class: Option<&str>,
+    value: &Word,
+    member: &str,
+    arguments: Option<&[Word]>,
+) -> Word {
+    let known = match (class, arguments) {
+        (Some(class), Some(arguments)) => call(machine, class, member, arguments),
+        _ if among("fullname path providerpath tostring trim", member) => Some(value.clone()),
+        (_, Some(_)) if among("downloadstring downloaddata getstringasync", member) => {
+            Some(Word::opaque(Origin::Download))
+        }
+        (_, Some(arguments)) if member == "delete" && matches!(value.origin, Origin::List(_)) => {
+            for item in value.items() {
+                call(
+                    machine,
+                    "io.directory",
+                    member,
+                    &[std::slice::from_ref(item), arguments].concat(),
+                );
+            }
+            None
+        }
+        _ => None,
+    };
+    known.unwrap_or_else(|| derived([value].into_iter().chain(arguments.unwrap_or_default())))
+}
+
+fn call(machine: &mut Machine, class: &str, method: &str, arguments: &[Word]) -> Option<Word> {
+    let (first, rest) = arguments.split_first()?;
+    match (class, method) {
+        ("io.path", "gettemppath") => {
+            return Some(machine.variable("TEMP")?.child(&Word::default()));
+        }
+        ("io.path", "combine" | "join" | "getfullpath") => {
+            return Some(rest.iter().fold(first.clone(), |path, name| path.child(name)));
+        }
+        ("environment", "getfolderpath") if first.text.eq_ignore_ascii_case("userprofile") => {
+            return machine.variable("HOME");
+        }
+        ("io.directoryinfo" | "io.fileinfo", "new") => {
+            return Some(Word::list(vec![first.clone()]));
+        }
+        ("io.file" | "io.directory" | "io.streamreader" | "io.streamwriter" | "scriptblock", _) => {
+        }
+        _ => return None,
+    }
+    let (index, name) = (machine.script.commands.len(), format!("[{class}]::{method}"));
+    machine.call_as(name.clone(), Word::literal(name), arguments.to_vec(), None);
+    let starts = |prefixes: &str| prefixes.split(' ').any(|prefix| method.starts_with(prefix));
+    if class == "scriptblock" {
+        execute(machine, index, first, Dialect::PowerShell, None);
+    } else if class == "io.streamreader" || starts("read openread opentext") {
+        machine.touch(index, Access::Read, first, false);
+        return Some(machine.content(first));
+    } else if class == "io.streamwriter"
+        || (class == "io.file" && starts("write append create open"))
+    {
+        let content = if starts("write append") {
+            Word::join(rest.first(), "")
+        } else {
+            Word::opaque(Origin::Plain)
+        };
+        machine.write(index, first, content, starts("append"));
+    } else if method == "delete" {
+        machine.touch(
+            index,
+            Access::Delete,
+            first,
+            rest.first().is_some_and(|recursive| recursive.text != "$false"),
+        );
+    } else if starts("copy move replace") {
+        transfer(
+            machine,
+            index,
+            &[first],
+            rest.first()?,
+            if method == "copy" { Transfer::Copy } else { Transfer::Move },
+        );
+    }
+    None
+}

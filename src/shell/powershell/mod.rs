@@ -1,0 +1,229 @@
+//! Reads PowerShell in one pass, following each statement as it goes by.
+
+mod aliases;
+mod cmdlets;
+mod commands;
+mod cursor;
+mod dotnet;
+mod expressions;
+mod strings;
+
+use self::cursor::Cursor;
+use super::machine::Machine;
+use super::{Origin, Word, among};
+
+pub(super) use cmdlets::follow as follow_cmdlet;
+
+/// Keywords that are followed by conditions and blocks only.
+const BLOCK_KEYWORDS: &str = "if elseif else while until do for try catch finally trap begin process end clean \
+    dynamicparam param function filter data switch class enum using";
+
+pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
+    if let Some(input) = stdin {
+        machine.variables.set("input", input.clone());
+    }
+    Reader { machine, cursor: Cursor::new(source) }.statements(None)
+}
+
+struct Reader<'m, 'a, 's> {
+    machine: &'m mut Machine<'a>,
+    cursor: Cursor<'s>,
+}
+
+impl<'s> Reader<'_, '_, 's> {
+    /// Reads statements up to and including `closer`, and returns their output.
+    fn statements(&mut self, closer: Option<char>) -> Word {
+        let mut outputs = Vec::new();
+        self.until(closer, |reader| outputs.push(reader.statement()));
+        outputs.retain(|output| *output != Word::default());
+        collect(outputs)
+    }
+
+    /// Calls `item` for each thing before `closer`, stepping over whatever it cannot read.
+    fn until(&mut self, closer: Option<char>, mut item: impl FnMut(&mut Self)) {
+        while !self.machine.stopped() {
+            self.cursor.skip_lines();
+            let start = self.cursor.at;
+            match self.cursor.peek() {
+                next if next == closer => return self.cursor.advance(),
+                None => return self.machine.script.rejected = true,
+                Some(';') => self.cursor.advance(),
+                Some(_) => item(self),
+            }
+            if self.cursor.at == start {
+                self.machine.script.rejected = true;
+                self.cursor.advance();
+            }
+        }
+    }
+
+    /// Gives `inner` a reader at the same place inside one of the machine's scopes.
+    fn scoped(
+        &mut self,
+        scope: impl FnOnce(&mut Machine, &mut dyn FnMut(&mut Machine) -> Word) -> Word,
+        mut inner: impl FnMut(&mut Reader<'_, '_, 's>) -> Word,
+    ) -> Word {
+        self.machine.script.dynamic = true;
+        let cursor = &mut self.cursor;
+        scope(self.machine, &mut |machine| {
+            let mut reader = Reader { machine, cursor: *cursor };
+            let output = inner(&mut reader);
+            *cursor = reader.cursor;
+            output
+        })
+    }
+
+    fn nested(&mut self, inner: impl FnMut(&mut Reader<'_, '_, 's>) -> Word) -> Word {
+        self.scoped(|machine, inner| machine.nested(inner), inner)
+    }
+
+    /// Reads the bracketed statements whose opening bracket is next.
+    fn group(&mut self, closer: char) -> Word {
+        self.cursor.advance();
+        self.nested(|reader| reader.statements(Some(closer)))
+    }
+
+    /// Reads the block that is next once for each item, with the variable `name` set to it.
+    fn block_for_each(&mut self, name: &str, items: &Word) -> Word {
+        let (start, mut outputs) = (self.cursor, Vec::new());
+        for item in self.machine.turns(items.items().to_vec(), &format!("${name}")) {
+            self.cursor = start;
+            self.machine.variables.set(name, item);
+            outputs.push(self.group('}'));
+            self.machine.spend(self.cursor.at - start.at);
+        }
+        collect(outputs)
+    }
+
+    fn statement(&mut self) -> Word {
+        if self.cursor.peek() == Some(':') {
+            self.cursor.bare_word();
+            self.cursor.skip_lines();
+        }
+        let start = self.cursor;
+        let keyword = self.cursor.bare_word().to_ascii_lowercase();
+        self.cursor.skip_blanks();
+        match keyword.as_str() {
+            "foreach" if self.cursor.peek() == Some('(') => self.foreach(),
+            "return" | "throw" | "exit" => {
+                self.machine.script.dynamic = true;
+                self.chain()
+            }
+            "break" | "continue" => {
+                self.machine.script.dynamic = true;
+                self.cursor.bare_word();
+                Word::default()
+            }
+            _ if among(BLOCK_KEYWORDS, &keyword) => self.clause(&keyword),
+            _ => {
+                self.cursor = start;
+                self.chain()
+            }
+        }
+    }
+
+    /// The rest of a statement such as `if (…) {…}`. An `else` after it is read as the next one.
+    fn clause(&mut self, keyword: &str) -> Word {
+        self.machine.script.dynamic = true;
+        let mut has_condition = false;
+        while !self.machine.stopped() {
+            let ends = keyword == "using" || (has_condition && among("while until param", keyword));
+            let before = self.cursor;
+            self.cursor.skip_lines();
+            match self.cursor.peek() {
+                Some('{') => return self.body(keyword),
+                _ if ends && (has_condition || self.cursor.since(before.at).contains('\n')) => {
+                    break;
+                }
+                None | Some(';' | '}' | ')' | '|' | '&' | '<' | '>') => break,
+                Some('(') if among("param function filter", keyword) => {
+                    // A default holds only if the caller gives no value.
+                    self.scoped(
+                        |machine, inner| machine.perhaps(inner),
+                        |reader| reader.group(')'),
+                    );
+                    has_condition = true;
+                }
+                Some('(') => {
+                    self.group(')');
+                    has_condition = true;
+                }
+                Some('[') => drop(self.type_name()),
+                Some(',') => self.cursor.advance(),
+                Some(_) => drop(self.argument(None)),
+            }
+        }
+        Word::default()
+    }
+
+    fn body(&mut self, keyword: &str) -> Word {
+        if among("try finally do begin process end", keyword) {
+            return self.group('}');
+        }
+        let output = self.scoped(
+            |machine, inner| machine.perhaps(inner),
+            |reader| {
+                if !among("switch class enum", keyword) {
+                    return reader.group('}');
+                }
+                // These bodies hold labels and blocks, not statements.
+                reader.cursor.advance();
+                reader.nested(|reader| {
+                    reader.until(Some('}'), |reader| drop(reader.argument(None)));
+                    Word::default()
+                })
+            },
+        );
+        // Which branch gives the value is not known.
+        if output == Word::default() { output } else { Word::opaque(Origin::Plain) }
+    }
+
+    fn foreach(&mut self) -> Word {
+        self.cursor.advance();
+        self.cursor.skip_lines();
+        let name = self.cursor.bare_word().trim_start_matches('$').to_ascii_lowercase();
+        self.cursor.skip_lines();
+        self.cursor.bare_word();
+        let items = self.nested(|reader| reader.statements(Some(')')));
+        self.cursor.skip_lines();
+        if self.cursor.peek() == Some('{') {
+            self.block_for_each(&name, &items)
+        } else {
+            Word::default()
+        }
+    }
+
+    /// Pipelines joined by `&&` and `||`.
+    fn chain(&mut self) -> Word {
+        let mut outputs = vec![self.pipeline()];
+        while self.cursor.eat("&&") || self.cursor.eat("||") {
+            self.cursor.skip_lines();
+            outputs.push(self.pipeline());
+        }
+        self.machine.script.dynamic |= self.cursor.eat("&");
+        collect(outputs)
+    }
+
+    fn pipeline(&mut self) -> Word {
+        let mut output = self.element(None);
+        loop {
+            self.cursor.skip_blanks();
+            let mut ahead = self.cursor;
+            ahead.skip_lines();
+            if ahead.rest().starts_with("||") || !ahead.eat("|") {
+                return output;
+            }
+            self.cursor = ahead;
+            self.cursor.skip_lines();
+            output = self.element(Some(output));
+        }
+    }
+}
+
+/// One value as itself, and any other number of them as a flat list.
+fn collect(mut values: Vec<Word>) -> Word {
+    match values.len() {
+        0 | 1 => values.pop().unwrap_or_default(),
+        _ => Word::list(values.iter().flat_map(Word::items).cloned().collect()),
+    }
+}

@@ -1,0 +1,153 @@
+//! `xargs` and `parallel`, which build commands from their input.
+
+use super::{among, shells};
+use crate::shell::machine::Machine;
+use crate::shell::model::program_name;
+use crate::shell::{Command, Dialect, Options, Origin, Word};
+
+const XARGS_OPTIONS: &str = "a|arg-file= d|delimiter= E= e|eof? I= J= i|replace? L= l|max-lines? n|max-args= \
+    P|max-procs= s|max-chars= R= S= process-slot-var= 0|null";
+const PARALLEL_OPTIONS: &str = "j|P|jobs= a|arg-file= n|N|max-args= I= S|sshlogin= d|delimiter= colsep= joblog= \
+    halt= timeout= delay= results= retries= workdir= 0|null dry-run";
+const INPUT: &str = "$input";
+
+pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
+    match command.program.as_str() {
+        "xargs" | "gxargs" => xargs(machine, command, index),
+        "parallel" => parallel(machine, command, index),
+        _ => return None,
+    }
+    Some(Word::opaque(Origin::Plain))
+}
+
+/// Runs `template` with `item` in the place of each `marker`.
+pub(super) fn run_with(machine: &mut Machine, template: &[Word], marker: &str, item: &Word) {
+    let words = template.iter().map(|word| fill(machine, word, marker, item)).collect();
+    run(machine, words);
+}
+
+fn run(machine: &mut Machine, words: Vec<Word>) {
+    machine.isolated(|machine| machine.nested(|machine| machine.call(words, None)));
+}
+
+fn fill(machine: &mut Machine, word: &Word, marker: &str, item: &Word) -> Word {
+    machine.spend(word.size() + word.text.matches(marker).count() * item.size());
+    let mut filled = Word::default();
+    for (at, part) in word.text.split(marker).enumerate().take_while(|_| !machine.stopped()) {
+        if at > 0 {
+            filled.append(item.clone());
+        }
+        filled.append(word.with_text(part));
+    }
+    filled
+}
+
+fn input_items(
+    machine: &mut Machine,
+    command: &Command,
+    options: &Options,
+    whole_lines: bool,
+) -> Vec<Word> {
+    let input = options
+        .value("arg-file")
+        .map(|file| machine.content(file))
+        .or_else(|| command.stdin.clone());
+    match input {
+        Some(Word { origin: Origin::List(items), .. }) => items,
+        Some(Word { known: true, text, glob, .. }) => {
+            let whole_lines = whole_lines || options.has_any("null delimiter");
+            let items =
+                text.split(|next| matches!(next, '\n' | '\0') || (next == ' ' && !whole_lines));
+            let item = |text: &str| Word { glob, ..Word::literal(text.trim_matches(['"', '\''])) };
+            items.filter(|text| !text.is_empty()).map(item).collect()
+        }
+        Some(Word { origin: Origin::Download, .. }) => {
+            vec![Word { origin: Origin::Download, ..Word::unknown(INPUT) }]
+        }
+        _ => vec![Word::unknown(INPUT)],
+    }
+}
+
+fn xargs(machine: &mut Machine, command: &Command, index: usize) {
+    let (options, template) = Options::leading(&command.args, XARGS_OPTIONS);
+    if template.is_empty() {
+        return;
+    }
+    let marker = ["I", "J", "replace"].into_iter().find(|name| options.has(name)).map(|name| {
+        options
+            .value(name)
+            .map(|marker| marker.text.as_str())
+            .filter(|marker| !marker.is_empty())
+            .unwrap_or("{}")
+    });
+    let items = input_items(machine, command, &options, marker.is_some());
+    note_input_as_code(machine, index, template, marker, &items);
+    match marker {
+        Some(marker) => machine
+            .turns(items, INPUT)
+            .iter()
+            .for_each(|item| run_with(machine, template, marker, item)),
+        None => run(machine, [template, &items].concat()),
+    }
+}
+
+fn parallel(machine: &mut Machine, command: &Command, index: usize) {
+    let (options, rest) = Options::leading(&command.args, PARALLEL_OPTIONS);
+    let (template, listed) = rest
+        .split_at(rest.iter().position(|word| word.text.starts_with(":::")).unwrap_or(rest.len()));
+    let items = match listed.first().map(|separator| separator.text.as_str()) {
+        _ if options.has("dry-run") => return,
+        Some(":::") => {
+            listed.iter().filter(|word| !word.text.starts_with(":::")).cloned().collect()
+        }
+        Some(_) => vec![Word::unknown(INPUT)],
+        None => input_items(machine, command, &options, true),
+    };
+    let marker = options
+        .value("I")
+        .map(|marker| marker.text.as_str())
+        .filter(|marker| !marker.is_empty())
+        .unwrap_or("{}");
+    let marked = template.iter().any(|word| word.text.contains(marker));
+    note_input_as_code(machine, index, template, marked.then_some(marker), &items);
+    for item in machine.turns(items, INPUT) {
+        match template {
+            [] => {
+                drop(machine.isolated(|machine| {
+                    shells::execute(machine, index, &item, Dialect::Bash, None)
+                }))
+            }
+            [line] => {
+                let code = if marked {
+                    fill(machine, line, marker, &item)
+                } else {
+                    Word::join([line, &item], " ")
+                };
+                machine.isolated(|machine| {
+                    shells::execute(machine, index, &code, Dialect::Bash, None)
+                });
+            }
+            _ if marked => run_with(machine, template, marker, &item),
+            _ => run(machine, [template, &[item]].concat()),
+        }
+    }
+}
+
+/// Notes when items that cannot be seen become the whole of a command or of a shell's code.
+fn note_input_as_code(
+    machine: &mut Machine,
+    index: usize,
+    template: &[Word],
+    marker: Option<&str>,
+    items: &[Word],
+) {
+    let is_code = match template {
+        [] => true,
+        [shell, .., last] if among(shells::POSIX_SHELLS, &program_name(&shell.text)) => {
+            let code = template.iter().skip_while(|word| word.text != "-c").nth(1);
+            last.text == "-c" || code.is_some_and(|code| Some(code.text.as_str()) == marker)
+        }
+        _ => false,
+    };
+    machine.script.commands[index].runs_input = is_code && items.iter().any(|item| !item.known);
+}

@@ -1,0 +1,64 @@
+//! Commands that change the shell itself.
+
+use crate::shell::machine::Machine;
+use crate::shell::variables::ARGUMENTS;
+use crate::shell::{Command, Dialect, Options, Origin, Word};
+
+pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Option<Word> {
+    let operands = |spec| Options::read(&command.args, spec).operands;
+    match command.program.as_str() {
+        "cd" | "chdir" | "pushd" => {
+            if command.program == "pushd" {
+                machine.pushed_dirs.push(machine.cwd.clone());
+            }
+            let is_switch = |word: &Word| {
+                command.dialect == Dialect::Cmd && word.text.eq_ignore_ascii_case("/d")
+            };
+            match operands("").into_iter().find(|word| !is_switch(word)) {
+                Some(word) if word.text == "-" => {
+                    std::mem::swap(&mut machine.cwd, &mut machine.previous_dir)
+                }
+                Some(word) if word.known && word.text.is_empty() => {}
+                Some(word) => machine.change_dir(word),
+                None if command.dialect == Dialect::Cmd => {}
+                None => {
+                    let home = machine.variable("HOME").unwrap_or_else(|| Word::unknown("~"));
+                    machine.change_dir(&home);
+                }
+            }
+        }
+        "popd" => machine.cwd = machine.pushed_dirs.pop().flatten(),
+        "read" | "mapfile" | "readarray" => {
+            let input = command.stdin.as_ref().map_or(&Origin::Plain, |input| &input.origin);
+            let options = Options::read(&command.args, "a= d= i= n= N= p= t? u=");
+            for name in options.operands.iter().copied().chain(options.value("a")) {
+                let origin =
+                    if matches!(input, Origin::File(_)) { Origin::Plain } else { input.clone() };
+                machine
+                    .variables
+                    .set(&name.text, Word { origin, ..Word::unknown(format!("${}", name.text)) });
+            }
+        }
+        "printf" if command.args.first()?.text == "-v" => {
+            machine.variables.forget(&command.args.get(1)?.text)
+        }
+        "unset" => {
+            operands("").iter().for_each(|name| machine.variables.set(&name.text, Word::default()))
+        }
+        "set" if command.args.first()?.text == "--" => {
+            machine.variables.set(ARGUMENTS, Word::list(command.args[1..].to_vec()))
+        }
+        "shift" => {
+            let count = command.args.first().map_or(Ok(1), |count| count.text.parse()).ok();
+            let rest = machine
+                .variable(ARGUMENTS)
+                .and_then(|all| Some(all.items().get(count?..)?.to_vec()));
+            machine.variables.set(ARGUMENTS, rest.map_or_else(|| Word::unknown("$@"), Word::list));
+        }
+        "trap" => machine.traps.extend(operands("").first().copied().cloned()),
+        "" | ":" | "true" | "false" | "test" | "[" | "exit" | "set" | "export" | "local"
+        | "mkdir" | "sleep" => {}
+        _ => return None,
+    }
+    Some(Word::default())
+}

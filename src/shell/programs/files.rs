@@ -1,0 +1,281 @@
+//! Turns a program's row in the table into effects on files.
+
+use super::among;
+use super::table::{PROGRAMS, Role};
+use crate::shell::machine::Machine;
+use crate::shell::model::file_name;
+use crate::shell::{Access, Command, Options, Origin, Word};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::shell) enum Transfer {
+    Copy,
+    CopyTree,
+    Move,
+    Link,
+}
+
+pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
+    let program = command.program.as_str();
+    if let ("gh", [group, verb, files @ ..]) = (program, command.args.as_slice())
+        && (group.text.as_str(), verb.text.as_str()) == ("gist", "create")
+    {
+        return touch_all(
+            machine,
+            index,
+            Access::Read,
+            &Options::read(files, "d|desc= f|filename=").operands,
+            false,
+        );
+    }
+    if program == "openssl" {
+        for pair in command.args.windows(2).filter(|pair| among("-in -out -keyout", &pair[0].text))
+        {
+            machine.touch(
+                index,
+                if pair[0].text == "-in" { Access::Read } else { Access::Write },
+                &pair[1],
+                false,
+            );
+        }
+    }
+    let Some(&(_, role, spec)) = PROGRAMS.iter().find(|(names, ..)| among(names, program)) else {
+        return;
+    };
+    let options = Options::read(&command.args, spec);
+    if options.has("inert") {
+        return;
+    }
+    touch_all(machine, index, Access::Read, &options.marked('<').collect::<Vec<_>>(), false);
+    touch_all(machine, index, Access::Write, &options.marked('>').collect::<Vec<_>>(), false);
+    let (operands, recursive) = (options.operands.as_slice(), options.has("recursive"));
+    let after = |count: usize| operands.get(count..).unwrap_or_default();
+    match role {
+        Role::None => {}
+        Role::Read => touch_all(machine, index, Access::Read, operands, recursive),
+        Role::Filter | Role::Search => {
+            filter(machine, command, index, &options, recursive || role == Role::Search)
+        }
+        Role::Convert => {
+            touch_all(machine, index, Access::Read, operands.first().copied().as_slice(), false);
+            touch_all(machine, index, Access::Write, after(1), false);
+        }
+        Role::Write if among("tee sponge", program) => {
+            for file in operands {
+                let content = command.stdin.clone().unwrap_or_else(|| Word::opaque(Origin::Plain));
+                machine.write(index, file, content, options.has("append"));
+            }
+        }
+        Role::Write if program == "sd" => touch_all(machine, index, Access::Write, after(2), false),
+        Role::Write => touch_all(machine, index, Access::Write, operands, false),
+        Role::Delete => touch_all(
+            machine,
+            index,
+            Access::Delete,
+            operands,
+            recursive || among("rimraf del-cli", program),
+        ),
+        Role::Move if program.starts_with("trash") => {
+            operands.iter().for_each(|file| move_away(machine, index, file))
+        }
+        Role::Copy if recursive => copy(machine, index, &options, Transfer::CopyTree),
+        Role::Copy => copy(machine, index, &options, Transfer::Copy),
+        Role::Move => copy(machine, index, &options, Transfer::Move),
+        Role::Link => copy(machine, index, &options, Transfer::Link),
+        Role::Compress if options.has("keep") => {
+            touch_all(machine, index, Access::Read, operands, false)
+        }
+        Role::Compress => operands.iter().for_each(|file| move_away(machine, index, file)),
+        Role::Pack => {
+            // Everything after `-x` is a pattern to leave out.
+            let packed = command.args.split(|word| word.text == "-x").next().unwrap_or_default();
+            if let Some((archive, files)) = Options::read(packed, spec).operands.split_first() {
+                machine.touch(index, Access::Write, archive, false);
+                touch_all(machine, index, Access::Read, files, recursive);
+            }
+        }
+        Role::Tar => tar(machine, command, index, spec),
+        Role::Dd => {
+            for operand in operands {
+                match operand.text.split_once('=') {
+                    Some(("if", file)) => {
+                        machine.touch(index, Access::Read, &operand.with_text(file), false)
+                    }
+                    Some(("of", file)) => {
+                        machine.touch(index, Access::Write, &operand.with_text(file), false)
+                    }
+                    _ => None,
+                };
+            }
+        }
+        Role::Upload => {
+            let items = operands.iter().copied().filter(|_| program != "curl");
+            for value in options.values("send").chain(items) {
+                if let Some(file) = sent_file(&value.text) {
+                    machine.touch(index, Access::Read, &value.with_text(file), false);
+                }
+            }
+        }
+    }
+}
+
+fn touch_all(machine: &mut Machine, index: usize, kind: Access, files: &[&Word], recursive: bool) {
+    for file in files {
+        machine.touch(index, kind, file, recursive);
+    }
+}
+
+fn filter(
+    machine: &mut Machine,
+    command: &Command,
+    index: usize,
+    options: &Options,
+    recursive: bool,
+) {
+    // BSD sed takes the backup suffix as a word of its own, usually an empty one.
+    let mut files: Vec<_> = options
+        .operands
+        .iter()
+        .copied()
+        .filter(|word| !(options.has("in-place") && word.text.is_empty()))
+        .collect();
+    if among("perl ruby", &command.program) && !options.has_any("n p in-place") {
+        return;
+    }
+    if !options.has_any("script file") && !files.is_empty() {
+        files.remove(0);
+    }
+    let here = Word::literal(".");
+    if files.is_empty() && recursive && command.stdin.is_none() {
+        files.push(&here);
+    }
+    touch_all(
+        machine,
+        index,
+        if options.has("in-place") { Access::Write } else { Access::Read },
+        &files,
+        recursive,
+    );
+}
+
+/// The file in `@file`, `name=@file;type=x`, `name@file` or `name=<file`.
+fn sent_file(value: &str) -> Option<&str> {
+    let (name, file) = value.split_once(['@', '<'])?;
+    let plain = name
+        .trim_end_matches('=')
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "_-[]".contains(letter));
+    file.split(';').next().filter(|_| plain)
+}
+
+fn tar(machine: &mut Machine, command: &Command, index: usize, spec: &str) {
+    let mut args = command.args.clone();
+    if let Some(letters) = args.first_mut().filter(|first| !first.text.starts_with('-')) {
+        letters.text.insert(0, '-');
+    }
+    let options = Options::read(&args, spec);
+    if options.has("create") {
+        touch_all(machine, index, Access::Write, options.value("file").as_slice(), false);
+    }
+    machine.isolated(|machine| {
+        options.values("directory").for_each(|dir| machine.change_dir(dir));
+        if options.has("create") {
+            touch_all(machine, index, Access::Read, &options.operands, true);
+        } else if options.has_any("x extract") {
+            touch_all(machine, index, Access::Write, &options.operands, false);
+            touch_all(
+                machine,
+                index,
+                Access::Write,
+                options.has("directory").then_some(&Word::literal(".")).as_slice(),
+                false,
+            );
+        }
+    });
+}
+
+fn copy(machine: &mut Machine, index: usize, options: &Options, how: Transfer) {
+    let operands = options.operands.as_slice();
+    match (options.value("target-directory"), operands.split_last()) {
+        (Some(dir), _) => transfer(machine, index, operands, &dir.child(&Word::default()), how),
+        (None, Some((_, []))) if how == Transfer::Link => {
+            transfer(machine, index, operands, &Word::literal("./"), how)
+        }
+        (None, Some((target, [source]))) if options.has("no-target-directory") => {
+            transfer_one(machine, index, source, target, how)
+        }
+        (None, Some((target, sources @ [first, ..]))) => {
+            transfer(machine, index, sources, target, how);
+            // `rsync --delete` removes whatever the source lacks.
+            if options.has("mirror") && !is_remote(target) {
+                let name = if first.text.ends_with('/') { "?*" } else { file_name(&first.text) };
+                machine.touch(
+                    index,
+                    Access::Delete,
+                    &target.child(&Word::literal(name).globbed()),
+                    true,
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Copies, moves or links `sources` to `target`, or into it if it is a folder.
+pub(in crate::shell) fn transfer(
+    machine: &mut Machine,
+    index: usize,
+    sources: &[&Word],
+    target: &Word,
+    how: Transfer,
+) {
+    let into = sources.len() > 1
+        || target.text.ends_with(['/', '\\'])
+        || machine.path(target).is_some_and(|path| path.is_dir());
+    for source in sources {
+        let destination = if into {
+            target.child(&source.with_text(file_name(&source.text)))
+        } else {
+            target.clone()
+        };
+        transfer_one(machine, index, source, &destination, how);
+    }
+}
+
+fn transfer_one(
+    machine: &mut Machine,
+    index: usize,
+    source: &Word,
+    destination: &Word,
+    how: Transfer,
+) {
+    let content = machine.content(source);
+    match how {
+        _ if is_remote(source) => {}
+        Transfer::Copy | Transfer::CopyTree => {
+            machine.touch(index, Access::Read, source, how == Transfer::CopyTree);
+        }
+        Transfer::Move => move_away(machine, index, source),
+        Transfer::Link => {}
+    }
+    if !is_remote(destination) {
+        machine.write(
+            index,
+            destination,
+            if how == Transfer::Link { Word::opaque(Origin::Plain) } else { content },
+            false,
+        );
+    }
+}
+
+fn move_away(machine: &mut Machine, index: usize, file: &Word) {
+    if let Some(effect) = machine.touch(index, Access::Delete, file, true) {
+        effect.moved = true;
+    }
+}
+
+/// `host:path`, as opposed to `C:\path`.
+fn is_remote(word: &Word) -> bool {
+    word.text
+        .split_once(':')
+        .is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\', '$']))
+}

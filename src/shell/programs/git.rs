@@ -1,0 +1,126 @@
+//! The files that git touches by name, and the shell code that it runs.
+
+use super::{among, shells};
+use crate::shell::machine::Machine;
+use crate::shell::{Access, Command, Dialect, Git, Options, Origin, Word};
+
+/// Variables and settings whose values git gives to a shell.
+const CODE_VARIABLES: &str =
+    "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF";
+const CODE_SETTINGS: &str =
+    "core.sshcommand core.editor sequence.editor core.pager core.fsmonitor diff.external";
+const VIEW_OPTIONS: &str = "p|u|patch s|no-patch stat? numstat shortstat name-only name-status quiet \
+    n|max-count= S= G= L= author= grep= since= until= format? pretty? output>";
+
+pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
+    let git = command.git()?;
+    if git.subcommand == "rev-parse"
+        && git.args.first().is_some_and(|flag| flag.text == "--show-toplevel")
+    {
+        let root = git.dir.as_ref()?.ancestors().find(|dir| dir.join(".git").exists())?;
+        return Some(Word::literal(root.to_string_lossy()));
+    }
+    machine.isolated(|machine| {
+        machine.cwd.clone_from(&git.dir);
+        touch_files(machine, &git, index);
+        for code in code(command, &git) {
+            shells::execute(machine, index, &code, Dialect::Bash, None);
+        }
+    });
+    Some(Word::opaque(Origin::Plain))
+}
+
+fn code(command: &Command, git: &Git) -> Vec<Word> {
+    let variables = command.env.iter().filter(|(name, _)| among(CODE_VARIABLES, name));
+    let settings = git.config.iter().filter(|(key, _)| among(CODE_SETTINGS, key));
+    let mut code: Vec<_> = variables.chain(settings).map(|(_, value)| value.clone()).collect();
+    if let Some(alias) = git.alias() {
+        let body = alias.with_text(alias.text.trim_start_matches('!'));
+        code.push(Word::join([&body].into_iter().chain(&git.args), " "));
+    }
+    match (git.subcommand.as_str(), Options::leading(&git.args, "").1) {
+        ("rebase", _) => code.extend(Options::read(&git.args, "x|exec=").values("exec").cloned()),
+        ("submodule" | "bisect", [verb, rest @ ..]) if among("foreach run", &verb.text) => {
+            code.push(Word::join(Options::leading(rest, "").1, " "));
+        }
+        _ => {}
+    }
+    code
+}
+
+fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
+    let read = |spec| Options::read(&git.args, spec);
+    let mut touch = |kind, files: &[&Word], recursive| {
+        for file in files {
+            machine.touch(index, kind, &(*file).clone().globbed(), recursive);
+        }
+    };
+    match git.subcommand.as_str() {
+        "rm" => {
+            let options = read("cached n|dry-run");
+            if !options.has_any("cached dry-run") {
+                touch(Access::Delete, &options.operands, options.has("r"));
+            }
+        }
+        "mv" => {
+            let options = read("n|dry-run");
+            if let Some((target, sources)) =
+                options.operands.split_last().filter(|_| !options.has("dry-run"))
+            {
+                super::files::transfer(
+                    machine,
+                    index,
+                    sources,
+                    target,
+                    super::files::Transfer::Move,
+                );
+            }
+        }
+        "restore" => {
+            let options = read("S|staged W|worktree s|source=");
+            if !options.has("staged") || options.has("worktree") {
+                touch(Access::Write, &options.operands, false);
+            }
+        }
+        "checkout" => {
+            let options = read("b= B= orphan=");
+            touch(
+                Access::Write,
+                options.operands.get(options.dashes.unwrap_or(1)..).unwrap_or_default(),
+                false,
+            );
+        }
+        "grep" => {
+            let options = read("e= f< A= B= C= m= l|files-with-matches c|count q|quiet name-only");
+            if !options.has_any("files-with-matches count quiet name-only") {
+                touch(
+                    Access::Read,
+                    options
+                        .operands
+                        .get(usize::from(!options.has_any("e f"))..)
+                        .unwrap_or_default(),
+                    false,
+                );
+            }
+        }
+        "show" | "cat-file" | "diff" | "blame" | "annotate" | "log" => {
+            let options = read(VIEW_OPTIONS);
+            let summary =
+                options.has_any("no-patch stat numstat shortstat name-only name-status quiet");
+            let shows = options.has("patch") || !(summary || git.subcommand == "log");
+            for operand in options.operands.iter().filter(|_| shows) {
+                // `revision:path` names the file as it was then.
+                let path =
+                    operand.text.rsplit_once(':').map_or(operand.text.as_str(), |(_, path)| path);
+                touch(Access::Read, &[&operand.with_text(path)], false);
+            }
+            touch(Access::Write, options.value("output").as_slice(), false);
+        }
+        "commit" => touch(
+            Access::Read,
+            git.commit().and_then(|commit| commit.file).as_ref().as_slice(),
+            false,
+        ),
+        _ => {}
+    }
+}

@@ -1,0 +1,87 @@
+//! A tokenizer rough enough to serve Python, JavaScript, Perl, Ruby, PHP and awk alike.
+
+use std::collections::BTreeMap;
+
+use crate::shell::escapes::unescape;
+
+/// A longer string is data, not a path or a command, so it is not copied to where its name is used.
+const MAX_NAMED_TEXT: usize = 256;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Token<'s> {
+    Name(&'s str),
+    /// A string literal, or a name that was assigned one.
+    Text(String),
+    Backticks(String),
+    Mark(char),
+}
+
+impl Token<'_> {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut strings: BTreeMap<&str, String> = BTreeMap::new();
+    let mut rest = code.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let name = &rest[..rest
+            .find(|next: char| !(next.is_alphanumeric() || next == '_'))
+            .unwrap_or(rest.len())];
+        let mut length = name.len().max(first.len_utf8());
+        if rest.starts_with("# ") || rest.starts_with("// ") {
+            length = rest.find('\n').unwrap_or(rest.len());
+        } else if let Some((open, close)) = quotes(rest, backticks_run) {
+            let (text, end) = quoted(&rest[open..], close);
+            let runs = backticks_run && !matches!(first, '"' | '\'');
+            length = open + end;
+            let joined = rest[length..].trim_start_matches(' ').starts_with(['+', '.', '%', '/']);
+            if let [.., Token::Name(name), Token::Mark('=')] = tokens[..]
+                && !joined
+                && text.len() <= MAX_NAMED_TEXT
+            {
+                strings.insert(name, text.clone());
+            }
+            tokens.push(if runs { Token::Backticks(text) } else { Token::Text(text) });
+        } else if name.is_empty() {
+            tokens.push(Token::Mark(first));
+        } else if !(matches!(name, "r" | "f" | "b") && rest[length..].starts_with(['"', '\''])) {
+            let next = rest[length..].trim_start();
+            if next.starts_with('=') {
+                strings.remove(name);
+            }
+            let value = strings.get(name).filter(|_| next.starts_with([',', ')']));
+            tokens.push(value.map_or(Token::Name(name), |text| Token::Text(text.clone())));
+        }
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+/// The length of the quote that `text` starts with, and the quote that closes it.
+fn quotes(text: &str, backticks_run: bool) -> Option<(usize, &'static str)> {
+    let plain = ["\"\"\"", "'''", "\"", "'", "`"].map(|quote| (quote, quote));
+    let running =
+        [("%x(", ")"), ("%x{", "}"), ("%x[", "]"), ("qx(", ")"), ("qx{", "}"), ("qx/", "/")];
+    let mut pairs = plain.into_iter().chain(running.into_iter().filter(|_| backticks_run));
+    pairs.find(|(open, _)| text.starts_with(open)).map(|(open, close)| (open.len(), close))
+}
+
+/// The value of the string whose inside starts `text`, and its length with the closing quote.
+fn quoted(text: &str, close: &str) -> (String, usize) {
+    let mut escaped = false;
+    let end = text.bytes().enumerate().position(|(at, byte)| {
+        // A stray quote, as in a regular expression, must not swallow the lines after it.
+        let ends = text.as_bytes()[at..].starts_with(close.as_bytes())
+            || (byte == b'\n' && matches!(close, "\"" | "'"));
+        let found = ends && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        found
+    });
+    (unescape(&text[..end.unwrap_or(text.len())]), end.map_or(text.len(), |end| end + close.len()))
+}

@@ -1,0 +1,47 @@
+//! What the model knows about programs: what they start, touch and print.
+
+mod batch;
+mod builtins;
+mod files;
+mod find;
+mod git;
+mod inline;
+mod output;
+mod shells;
+mod table;
+mod windows;
+mod wrappers;
+
+use super::machine::Machine;
+use super::{Command, Word, powershell};
+
+pub(super) use files::{Transfer, transfer};
+pub(super) use output::narrowed;
+pub(super) use shells::execute;
+pub(super) use windows::is_switch;
+
+/// Follows the command recorded at `index` and returns what it prints.
+pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Word {
+    type Reader = fn(&mut Machine, &Command, usize) -> Option<Word>;
+    const READERS: &[Reader] = &[
+        git::follow,
+        builtins::follow,
+        powershell::follow_cmdlet,
+        windows::follow,
+        shells::follow,
+        wrappers::follow,
+        batch::follow,
+        find::follow,
+        inline::follow,
+    ];
+    READERS.iter().find_map(|reader| reader(machine, command, index)).unwrap_or_else(|| {
+        let output = output::predict(machine, command);
+        files::record(machine, command, index);
+        output
+    })
+}
+
+/// Whether the space-separated `names` include `name`.
+pub(crate) fn among(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|candidate| candidate == name)
+}

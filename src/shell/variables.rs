@@ -1,0 +1,86 @@
+//! The variables that a script sets, with a journal so that a subshell's changes can be undone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Word;
+
+/// Holds the positional parameters, from `$1` on.
+pub(super) const ARGUMENTS: &str = "@";
+
+#[derive(Default)]
+pub(super) struct Variables {
+    values: BTreeMap<String, Variable>,
+    /// Every name that was ever exported, so that listing the environment skips the rest.
+    exports: BTreeSet<String>,
+    journal: Vec<(String, Option<Variable>)>,
+    /// How many shells deep the reader is. Only exported variables reach a child shell.
+    pub shell: usize,
+}
+
+struct Variable {
+    value: Word,
+    exported: bool,
+    shell: usize,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Word> {
+        let variable = self.values.get(name)?;
+        (variable.exported || variable.shell == self.shell).then_some(&variable.value)
+    }
+
+    pub fn set(&mut self, name: &str, value: Word) {
+        let exported = self.values.get(name).is_some_and(|old| old.exported);
+        self.store(name, value, exported);
+    }
+
+    pub fn export(&mut self, name: &str, value: Word) {
+        self.exports.insert(name.to_owned());
+        self.store(name, value, true);
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.set(name, Word::unknown(format!("${name}")));
+    }
+
+    pub fn environment(&self) -> impl Iterator<Item = (&String, Option<&Word>)> {
+        self.exports.iter().map(|name| {
+            (
+                name,
+                self.values
+                    .get(name)
+                    .filter(|variable| variable.exported)
+                    .map(|variable| &variable.value),
+            )
+        })
+    }
+
+    pub fn mark(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Undoes every change since `mark`.
+    pub fn restore(&mut self, mark: usize) {
+        for (name, old) in self.journal.drain(mark..).rev() {
+            match old {
+                Some(old) => self.values.insert(name, old),
+                None => self.values.remove(&name),
+            };
+        }
+    }
+
+    /// Makes unknown whatever changed since `mark`, as after a branch that may not have run.
+    pub fn doubt(&mut self, mark: usize) {
+        for (name, _) in &self.journal[mark..] {
+            if let Some(variable) = self.values.get_mut(name) {
+                variable.value = Word::unknown(format!("${name}"));
+            }
+        }
+    }
+
+    fn store(&mut self, name: &str, value: Word, exported: bool) {
+        let old =
+            self.values.insert(name.to_owned(), Variable { value, exported, shell: self.shell });
+        self.journal.push((name.to_owned(), old));
+    }
+}

@@ -1,0 +1,132 @@
+//! A word, or a stream of text, as far as it can be known without running anything.
+
+use std::path::PathBuf;
+
+/// Stands for the output of a program that the model cannot predict.
+const OPAQUE: &str = "$(…)";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Word {
+    /// The value after quoting and expansion. Unknown parts keep their source spelling.
+    pub text: String,
+    pub known: bool,
+    /// The text holds wildcards that will be matched against files.
+    pub glob: bool,
+    pub origin: Origin,
+}
+
+/// What is known about unknown text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Plain,
+    /// Some of it comes from the network.
+    Download,
+    /// It is the content of this file, as in `$(cat notes.txt)` or `< notes.txt`.
+    File(PathBuf),
+    /// It lists these items, as `find`, `Get-ChildItem` and PowerShell arrays do.
+    List(Vec<Word>),
+}
+
+impl Default for Word {
+    fn default() -> Self {
+        Self::literal("")
+    }
+}
+
+impl Word {
+    pub fn literal(text: impl Into<String>) -> Self {
+        Self { text: text.into(), known: true, glob: false, origin: Origin::Plain }
+    }
+
+    pub(super) fn unknown(spelling: impl Into<String>) -> Self {
+        Self { known: false, ..Self::literal(spelling) }
+    }
+
+    pub(super) fn opaque(origin: Origin) -> Self {
+        Self { origin, ..Self::unknown(OPAQUE) }
+    }
+
+    pub(super) fn list(items: Vec<Self>) -> Self {
+        Self::opaque(Origin::List(items))
+    }
+
+    /// No part of the text is known.
+    pub(super) fn is_opaque(&self) -> bool {
+        !self.known && self.text.split(OPAQUE).all(|rest| rest.trim().is_empty())
+    }
+
+    /// Gives wholly unknown text the spelling of the expression that produced it.
+    pub(super) fn spelled(mut self, spelling: &str) -> Self {
+        if self.is_opaque() {
+            spelling.clone_into(&mut self.text);
+        }
+        self
+    }
+
+    /// A part or variant of this word, known as well as the whole.
+    pub(super) fn with_text(&self, text: impl Into<String>) -> Self {
+        let origin = match self.origin {
+            Origin::List(_) => Origin::Plain,
+            ref other => other.clone(),
+        };
+        Self { text: text.into(), known: self.known, glob: self.glob, origin }
+    }
+
+    /// Makes the word's wildcards active, if it has any.
+    pub(super) fn globbed(mut self) -> Self {
+        self.glob |= has_wildcards(&self.text);
+        self
+    }
+
+    /// The path of `name` inside the folder that this word names.
+    pub(super) fn child(&self, name: &Self) -> Self {
+        let mut path = self.with_text(format!("{}/", self.text.trim_end_matches(['/', '\\'])));
+        path.append(name.clone());
+        path
+    }
+
+    pub(super) fn append(&mut self, next: Self) {
+        if self.known && self.text.is_empty() {
+            *self = next;
+        } else if !(next.known && next.text.is_empty()) {
+            let download = self.origin == Origin::Download || next.origin == Origin::Download;
+            self.origin = if download { Origin::Download } else { Origin::Plain };
+            self.text.push_str(&next.text);
+            self.known &= next.known;
+            self.glob |= next.glob;
+        }
+    }
+
+    pub(super) fn join<'a>(words: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
+        let mut joined = Self::default();
+        for (index, word) in words.into_iter().enumerate() {
+            if index > 0 {
+                joined.append(Self::literal(separator));
+            }
+            joined.append(word.clone());
+        }
+        joined
+    }
+
+    /// The items of a list, or the word itself.
+    pub(super) fn items(&self) -> &[Self] {
+        match &self.origin {
+            Origin::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Roughly the memory that a copy takes.
+    pub(super) fn size(&self) -> usize {
+        let own = size_of::<Self>() + self.text.len();
+        match &self.origin {
+            Origin::List(items) => own + items.iter().map(Self::size).sum::<usize>(),
+            _ => own,
+        }
+    }
+}
+
+pub(super) fn has_wildcards(text: &str) -> bool {
+    text.contains(['*', '?']) || text.find('[').is_some_and(|open| text[open..].contains(']'))
+}
