@@ -1,6 +1,15 @@
 //! Claude Code hooks in one native program.
+//!
+//! This library exists for the binary, its tests and its fuzz targets. It is no stable interface.
 
+pub mod client;
+pub mod commands;
+pub mod config;
 pub mod files;
+pub mod git;
+pub mod hooks;
+pub mod process;
 pub mod project;
 pub mod shell;
+pub mod state;
 pub mod text;

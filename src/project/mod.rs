@@ -1,3 +1,162 @@
-//! The project, and where a path stands in it.
+//! The project that the client started in, and where a path stands towards it.
 
 pub mod paths;
+mod patterns;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use paths::Flavour;
+use patterns::Names;
+pub use patterns::{Patterns, Subject};
+
+use crate::files;
+
+pub struct Project {
+    /// The folder that the client started in.
+    pub start: PathBuf,
+    /// The root of the repository that holds `start`, or else `start`.
+    pub root: PathBuf,
+    /// Where Claude's shell is now. It may be anywhere, so nothing is trusted for being there.
+    pub cwd: PathBuf,
+    pub home: Option<PathBuf>,
+    real_home: OnceCell<Option<PathBuf>>,
+    real_root: OnceCell<PathBuf>,
+}
+
+impl Project {
+    /// The project of a hook call made in `cwd`, or in this process's working folder.
+    pub fn locate(cwd: Option<&Path>) -> Self {
+        let here = || std::env::current_dir().unwrap_or_default();
+        let cwd = cwd.filter(|cwd| cwd.has_root()).map_or_else(here, Path::to_owned);
+        let start = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|start| !start.is_empty());
+        Self::new(start.as_ref().map_or(&cwd, Path::new), &cwd)
+    }
+
+    pub fn new(start: &Path, cwd: &Path) -> Self {
+        let tidy = |path: &Path| paths::resolve(&path.to_string_lossy(), cwd, Flavour::HOST);
+        let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| tidy(&home));
+        let start = tidy(start);
+        // A repository of dotfiles does not make the whole home folder one project.
+        let mut below_home = start.ancestors().take_while(|above| Some(*above) != home.as_deref());
+        let root = below_home.find(|above| is_checkout(above)).unwrap_or(&start).to_owned();
+        let (real_home, real_root) = (OnceCell::new(), OnceCell::new());
+        Self { start, root, cwd: tidy(Path::new("")), home, real_home, real_root }
+    }
+
+    /// The absolute path that `text` means in the folder `base`. A leading `~` is the home folder.
+    pub fn resolve(&self, text: &str, base: &Path) -> PathBuf {
+        match (text.strip_prefix('~'), &self.home) {
+            (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+                paths::resolve(&format!("./{}", rest.get(1..).unwrap_or("")), home, Flavour::HOST)
+            }
+            _ => paths::resolve(text, base, Flavour::HOST),
+        }
+    }
+
+    /// Where the user's own settings and configuration are.
+    pub fn user_folder(&self) -> Option<PathBuf> {
+        match std::env::var("CLAUDE_CONFIG_DIR") {
+            Ok(folder) if !folder.is_empty() => Some(self.resolve(&folder, &self.start)),
+            _ => Some(self.home.as_ref()?.join(".claude")),
+        }
+    }
+
+    /// The checkout that Claude is working in: `root`, or a linked worktree of its repository.
+    pub fn checkout(&self) -> PathBuf {
+        let mut checkouts = self.cwd.ancestors().filter(|above| is_checkout(above));
+        let worktree = checkouts.find(|above| is_linked_worktree(above) && self.owns(above));
+        worktree.unwrap_or(&self.root).to_owned()
+    }
+
+    /// The root of the checkout that holds `path`, with links followed, if it is the project's own:
+    /// `root`, a linked worktree or a submodule. A repository that was merely cloned into it is not.
+    pub fn checkout_of(&self, path: &Path) -> Option<PathBuf> {
+        let real = paths::real(path);
+        let nearest = real.ancestors().find(|above| self.is_root(above) || is_checkout(above))?;
+        (self.is_root(nearest) || self.owns(nearest)).then(|| nearest.to_owned())
+    }
+
+    /// Prepares an absolute path for [`Patterns`]. Links are not followed.
+    pub fn subject(&self, path: &Path) -> Subject {
+        let mut in_checkouts = Vec::new();
+        for above in path.ancestors().skip(1) {
+            let is_root = self.is_root(above);
+            if is_root || (is_checkout(above) && Some(above) != self.home.as_deref()) {
+                in_checkouts.extend(paths::within(path, above).as_deref().map(Names::of));
+                if is_root || is_linked_worktree(above) {
+                    break;
+                }
+            }
+        }
+        let in_a_checkout = !in_checkouts.is_empty();
+        if !in_a_checkout && !self.is_root(path) {
+            in_checkouts.extend(path.file_name().map(|name| Names::of(&name.to_string_lossy())));
+        }
+        let in_home = self.in_home(path).as_deref().map(Names::of);
+        let absolute = Names::of(&paths::slashed(path));
+        Subject { absolute, in_home, in_checkouts, in_a_checkout, is_folder: false }
+    }
+
+    /// `path` as a message should name it: from the project's root, else from `~`, else whole.
+    pub fn show(&self, path: &Path) -> String {
+        let in_root =
+            paths::within(path, &self.root).or_else(|| paths::within(path, self.real_root()));
+        let shown = match in_root {
+            Some(relative) if relative.is_empty() => ".".to_owned(),
+            Some(relative) => relative,
+            None => {
+                self.in_home(path).map_or_else(|| paths::slashed(path), |rest| format!("~/{rest}"))
+            }
+        };
+        crate::text::excerpt(&shown, 300)
+    }
+
+    fn in_home(&self, path: &Path) -> Option<String> {
+        paths::within(path, self.home.as_ref()?).or_else(|| {
+            let real_home = self.real_home.get_or_init(|| self.home.as_deref().map(paths::real));
+            paths::within(path, real_home.as_ref()?)
+        })
+    }
+
+    fn real_root(&self) -> &Path {
+        self.real_root.get_or_init(|| paths::real(&self.root))
+    }
+
+    fn is_root(&self, folder: &Path) -> bool {
+        let is = |root| paths::within(folder, root).is_some_and(|rest| rest.is_empty());
+        is(&self.root) || is(self.real_root())
+    }
+
+    /// Worktrees and submodules keep their git data inside the main repository's.
+    fn owns(&self, checkout: &Path) -> bool {
+        let ours = paths::real(&common_git_folder(&self.root));
+        paths::within(&paths::real(&git_folder(checkout)), &ours).is_some()
+    }
+}
+
+/// Whether `folder` is the root of a work tree.
+pub fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+fn is_linked_worktree(checkout: &Path) -> bool {
+    git_folder(checkout).join("commondir").exists()
+}
+
+/// Where git keeps this checkout's HEAD and index.
+pub fn git_folder(checkout: &Path) -> PathBuf {
+    let dot_git = checkout.join(".git");
+    let pointer = files::read_text(&dot_git).ok().flatten();
+    let target = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:"));
+    target.map_or(dot_git, |target| checkout.join(target.trim()))
+}
+
+/// Where git keeps what all worktrees of this checkout's repository share.
+pub fn common_git_folder(checkout: &Path) -> PathBuf {
+    let own = git_folder(checkout);
+    match files::read_text(&own.join("commondir")) {
+        Ok(Some(common)) => own.join(common.trim()),
+        _ => own,
+    }
+}

@@ -45,6 +45,7 @@ fn split_root(text: &str, flavour: Flavour) -> (String, String) {
     if flavour == Flavour::Unix {
         return split(if text.starts_with('/') { "/" } else { "" }, text);
     }
+    let may_be_git_bash = text.starts_with('/');
     let mut text = text.replace('\\', "/");
     if let Some(verbatim) = text.strip_prefix("//?/").or_else(|| text.strip_prefix("//./")) {
         text = match verbatim.split_at_checked(4) {
@@ -55,11 +56,13 @@ fn split_root(text: &str, flavour: Flavour) -> (String, String) {
     }
     let drive = |letter: &u8| format!("{}:", letter.to_ascii_uppercase() as char);
     match text.as_bytes() {
-        // The second spelling is Git Bash's.
-        [letter, b':', b'/', ..] | [b'/', letter, b'/', ..] | [b'/', letter]
-            if letter.is_ascii_alphabetic() =>
+        [b'/', letter, b'/', ..] | [b'/', letter]
+            if may_be_git_bash && letter.is_ascii_alphabetic() =>
         {
-            (drive(letter) + "/", text[2..].to_owned())
+            split(&(drive(letter) + "/"), &text[2..])
+        }
+        [letter, b':', b'/', ..] if letter.is_ascii_alphabetic() => {
+            split(&(drive(letter) + "/"), &text[2..])
         }
         [letter, b':', ..] if letter.is_ascii_alphabetic() => split(&drive(letter), &text[2..]),
         [b'/', b'/', ..] => {

@@ -1,0 +1,97 @@
+//! What happened, in the terms that hooks work with.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::json::Lazy;
+use crate::shell::Dialect;
+
+pub struct Event<'a> {
+    /// The client's name for it, which the reply must repeat.
+    pub name: String,
+    pub moment: Moment<'a>,
+    pub cwd: Option<PathBuf>,
+    pub session_id: String,
+    /// Empty outside a subagent.
+    pub agent_id: String,
+    /// The same across Stop retries, and new for each prompt or task notification.
+    pub prompt_id: String,
+    pub transcript: Option<PathBuf>,
+    /// Sent by another agent that runs Claude Code's settings. Its tools may differ in meaning.
+    pub is_foreign: bool,
+}
+
+pub enum Moment<'a> {
+    BeforeTool(ToolCall<'a>),
+    AfterTool(ToolCall<'a>),
+    /// The call ran and failed, as a command does with a non-zero exit.
+    AfterFailedTool(ToolCall<'a>),
+    AfterBatch,
+    /// Work on these edited files is due. The dispatcher makes this moment; the client never sends it.
+    Edited(Vec<PathBuf>),
+    /// `is_typed` is false for the notification of a background task.
+    Prompt {
+        text: String,
+        is_typed: bool,
+    },
+    SessionStart {
+        after_compaction: bool,
+    },
+    Stop(Stop),
+    Notification {
+        message: String,
+        kind: String,
+    },
+    BeforeCompaction,
+    Other,
+}
+
+pub struct Stop {
+    /// A hook has already sent Claude back in this turn.
+    pub is_retry: bool,
+    pub has_background_tasks: bool,
+    pub last_message: String,
+}
+
+pub struct ToolCall<'a> {
+    pub name: String,
+    pub action: Action<'a>,
+    /// The tool's whole input, as JSON.
+    pub input: &'a str,
+}
+
+/// Paths are as the tool got them: pass them through [`crate::project::Project::resolve`].
+pub enum Action<'a> {
+    Run {
+        script: String,
+        dialect: Dialect,
+    },
+    Change(Vec<Edit<'a>>),
+    Read(String),
+    /// A search that shows lines of the files below `path`, or of those that match `glob`.
+    Search {
+        path: String,
+        glob: Option<String>,
+    },
+    Other,
+}
+
+pub struct Edit<'a> {
+    pub path: String,
+    /// The new text is the whole file.
+    pub is_whole_file: bool,
+    pub(super) new: Lazy<'a>,
+    pub(super) old: Lazy<'a>,
+}
+
+impl<'a> Edit<'a> {
+    /// The text that is put in. It is decoded on each call, since most hooks never need it.
+    pub fn new_text(&self) -> Cow<'a, str> {
+        self.new.text().unwrap_or_default()
+    }
+
+    /// The text that it replaces. Empty for a whole file.
+    pub fn old_text(&self) -> Cow<'a, str> {
+        self.old.text().unwrap_or_default()
+    }
+}

@@ -1,0 +1,15 @@
+//! All that hookbelt knows of Claude Code: its payloads, its replies and its settings files.
+
+mod event;
+mod json;
+mod payload;
+mod reply;
+pub mod settings;
+mod trigger;
+mod verdict;
+
+pub use event::{Action, Edit, Event, Moment, Stop, ToolCall};
+pub use payload::{Damaged, MAX_PAYLOAD_MIB, Payload};
+pub use reply::{MAX_CONTEXT, reply};
+pub use trigger::{Need, Tool, Trigger};
+pub use verdict::{Decision, Verdict};

@@ -1,0 +1,193 @@
+//! The client's settings files: where they are, which hooks they hold, and edits that keep the rest.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::Value;
+
+use super::Need;
+use crate::config::Layer;
+use crate::files::TextFile;
+use crate::project::Project;
+use crate::text;
+
+/// The command that `init` registers. It is bare, so that sh, cmd and PowerShell all accept it.
+pub const RUN_COMMAND: &str = "hookbelt run";
+
+/// The settings files that the client loads when it starts in `project.start`.
+pub fn locations(project: &Project) -> Vec<(Layer, PathBuf)> {
+    let user = project.user_folder().map(|folder| (Layer::User, folder.join("settings.json")));
+    // Started in a subfolder, it reads the root's local settings but not its shared ones.
+    let mut files: Vec<_> = user.into_iter().collect();
+    files.push((Layer::Project, project.start.join(".claude").join("settings.json")));
+    for folder in [&project.root, &project.start] {
+        files.push((Layer::Local, folder.join(".claude").join("settings.local.json")));
+    }
+    files.dedup_by(|a, b| a.1 == b.1);
+    files
+}
+
+/// Whether a `matcher` fires for the tool or source called `name`, as the client decides it.
+pub fn matcher_covers(matcher: &str, name: &str) -> bool {
+    let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
+    matches!(matcher, "" | "*")
+        || (name == "Monitor" && matcher_covers(matcher, "Bash"))
+        || matcher.split(['|', ',']).any(|listed| listed.trim() == name)
+        || (!is_list && regex_lite::Regex::new(matcher).is_ok_and(|regex| regex.is_match(name)))
+}
+
+/// What is left of `need` once handlers with these matchers are registered for its event.
+pub fn unmet(need: &Need, matchers: &[String]) -> Option<Need> {
+    let ignores_matcher = matches!(need.event, "Stop" | "UserPromptSubmit" | "PostToolBatch");
+    let covers_all = |matcher: &String| ignores_matcher || matches!(&**matcher, "" | "*" | ".*");
+    let is_covered = |name: &&String| {
+        matchers
+            .iter()
+            .any(|it| it.contains(*name) && name.contains('(') || matcher_covers(it, name))
+    };
+    let matching: Vec<_> = need.matching.iter().filter(|name| !is_covered(name)).cloned().collect();
+    let is_met =
+        matchers.iter().any(covers_all) || (matching.is_empty() && !need.matching.is_empty());
+    (!is_met).then_some(Need { event: need.event, matching })
+}
+
+/// The arguments of a handler that calls hookbelt, under any path or link name.
+pub fn hookbelt_arguments(handler: &Value) -> Option<Vec<String>> {
+    let command = handler.get("command")?.as_str()?;
+    let mut words = match handler.get("args").and_then(Value::as_array) {
+        Some(args) => [command]
+            .into_iter()
+            .chain(args.iter().flat_map(Value::as_str))
+            .map(String::from)
+            .collect(),
+        None => {
+            text::split_words(&command.replace("$CLAUDE_", "CLAUDE_").replace("$HOME", "~")).ok()?
+        }
+    };
+    let program = words.first()?.rsplit(['/', '\\']).next()?.to_lowercase();
+    match program.trim_end_matches(".exe").strip_prefix("hookbelt")? {
+        "" => drop(words.remove(0)),
+        link => words[0] = link.strip_prefix('-')?.to_owned(),
+    }
+    Some(words)
+}
+
+/// One settings file, open for editing. What is not edited keeps its bytes.
+pub struct Settings {
+    file: TextFile,
+    root: CstRootNode,
+}
+
+impl Settings {
+    /// A missing or empty file opens as empty settings; one that the client would reject is an error.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = TextFile::open(path)?;
+        let text = file.text.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
+        let value: Value = serde_json::from_str(text).map_err(|error| {
+            let cause = error.to_string();
+            let cause = cause.split(" at line ").next().unwrap_or_default();
+            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+            let cause = if rest.starts_with('/') { "JSON has no comments" } else { cause };
+            anyhow!("{}:{}: this is not valid JSON: {cause}", path.display(), error.line())
+        })?;
+        anyhow::ensure!(value.is_object(), "{}:1: settings must be a JSON object", path.display());
+        let root = CstRootNode::parse(text, &ParseOptions::default())
+            .map_err(|error| anyhow!("{error}"))?;
+        Ok(Self { file, root })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    pub fn text(&self) -> String {
+        self.root.to_string()
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.file.save(&self.text())
+    }
+
+    /// The matchers under which `hookbelt run` is registered for `event`.
+    pub fn run_matchers(&self, event: &str) -> Vec<String> {
+        self.groups(event)
+            .filter(|group| handlers(group).iter().any(is_run))
+            .map(|it| matcher(&it))
+            .collect()
+    }
+
+    /// Makes `hookbelt run` fire for `need`. Returns whether anything had to change.
+    pub fn register(&self, need: &Need) -> Result<bool> {
+        let Some(missing) = unmet(need, &self.run_matchers(need.event)) else { return Ok(false) };
+        let is_ours = |group: &CstObject| matches!(&handlers(group)[..], [only] if is_run(only));
+        let ours = self.groups(need.event).find(is_ours);
+        match (
+            ours.and_then(|group| Some((group.get("matcher")?, matcher(&group)))),
+            missing.matcher(),
+        ) {
+            (Some((property, old)), Some(more)) => {
+                property.set_value(format!("{old}|{more}").into())
+            }
+            (Some((property, _)), None) => property.remove(),
+            (None, matcher) => {
+                let handler = serde_json::json!({ "type": "command", "command": RUN_COMMAND, "timeout": need.timeout() });
+                self.append(need.event, matcher.as_deref(), &handler)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Adds a group with one handler to the end of `event`'s list.
+    pub fn append(&self, event: &str, matcher: Option<&str>, handler: &Value) -> Result<()> {
+        let misshapen = |key: &str, shape: &str| {
+            let text = self.text();
+            let line = text::line_at(&text, text.find(&format!("\"{key}\"")).unwrap_or(0));
+            format!("{}:{line}: `{key}` must be {shape}", self.path().display())
+        };
+        let hooks = self.root.object_value_or_set().object_value_or_create("hooks");
+        let hooks = hooks.with_context(|| misshapen("hooks", "an object"))?;
+        let groups =
+            hooks.array_value_or_create(event).with_context(|| misshapen(event, "a list"))?;
+        let mut group: Vec<_> =
+            matcher.map(|it| ("matcher".to_owned(), it.into())).into_iter().collect();
+        group.push(("hooks".to_owned(), CstInputValue::Array(vec![to_input(handler)])));
+        groups.append(CstInputValue::Object(group));
+        Ok(())
+    }
+
+    fn groups(&self, event: &str) -> impl Iterator<Item = CstObject> {
+        let hooks = self.root.object_value().and_then(|root| root.object_value("hooks"));
+        let groups = hooks.and_then(|hooks| hooks.array_value(event)).map(|it| it.elements());
+        groups.into_iter().flatten().filter_map(|group| group.as_object())
+    }
+}
+
+fn handlers(group: &CstObject) -> Vec<Value> {
+    let handlers = group.array_value("hooks").map(|handlers| handlers.elements());
+    handlers.into_iter().flatten().filter_map(|handler| handler.to_serde_value()).collect()
+}
+
+fn matcher(group: &CstObject) -> String {
+    let literal = group.get("matcher").and_then(|property| property.value()?.as_string_lit());
+    literal.and_then(|literal| literal.decoded_value().ok()).unwrap_or_default()
+}
+
+fn is_run(handler: &Value) -> bool {
+    hookbelt_arguments(handler).is_some_and(|arguments| arguments == ["run"])
+}
+
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(on) => CstInputValue::Bool(*on),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, it)| (key.clone(), to_input(it))).collect(),
+        ),
+    }
+}

@@ -1,0 +1,154 @@
+//! When a hook wants to be called, and what the client's settings must say for that.
+
+use super::event::{Action, Moment, ToolCall};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trigger {
+    Before(Tool),
+    After(Tool),
+    /// After a shell command that exited with a failure.
+    AfterFailedCommand,
+    /// With [`Moment::Edited`]: after each edit when pasted, after each batch of edits under `run`.
+    Edits,
+    /// With [`Moment::Edited`]: at Stop, for the whole turn's edits.
+    EditsAtStop,
+    Prompt,
+    SessionStart,
+    AfterCompaction,
+    BeforeCompaction,
+    Stop,
+    Notification,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tool {
+    Edit,
+    Read,
+    Shell,
+    Any,
+    /// An expression for a tool's whole name. It narrows the matcher; the hook still checks.
+    Named(String),
+}
+
+/// An event to register, and the tools or sources that its matcher must cover.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Need {
+    pub event: &'static str,
+    /// Empty for all of them.
+    pub matching: Vec<String>,
+}
+
+/// The events that hookbelt serves, with the seconds that the client should wait for each.
+/// They are generous because hookbelt's own deadlines come first, and can say what happened.
+pub const EVENT_TIMEOUTS: [(&str, u64); 9] = [
+    ("SessionStart", 60),
+    ("UserPromptSubmit", 60),
+    ("PreToolUse", 600),
+    ("PostToolUse", 600),
+    ("PostToolUseFailure", 60),
+    ("PostToolBatch", 600),
+    ("Notification", 60),
+    ("PreCompact", 120),
+    ("Stop", 900),
+];
+
+impl Trigger {
+    pub fn fires_at(&self, moment: &Moment) -> bool {
+        match (self, moment) {
+            (Self::Before(tool), Moment::BeforeTool(call))
+            | (Self::After(tool), Moment::AfterTool(call)) => tool.covers(call),
+            (Self::AfterFailedCommand, Moment::AfterFailedTool(call)) => Tool::Shell.covers(call),
+            (Self::AfterCompaction, Moment::SessionStart { after_compaction }) => *after_compaction,
+            (Self::Prompt, Moment::Prompt { .. })
+            | (Self::SessionStart, Moment::SessionStart { .. })
+            | (Self::BeforeCompaction, Moment::BeforeCompaction)
+            | (Self::Stop, Moment::Stop(_))
+            | (Self::Notification, Moment::Notification { .. }) => true,
+            _ => false,
+        }
+    }
+
+    /// What must be registered for `hookbelt run`, or for the hook pasted alone.
+    pub fn needs(&self, under_run: bool) -> Vec<Need> {
+        let all = |event| Need { event, matching: Vec::new() };
+        let tools = |event, tool: &Tool| Need { event, matching: tool.names() };
+        match self {
+            Self::Before(tool) => vec![tools("PreToolUse", tool)],
+            Self::After(tool) => vec![tools("PostToolUse", tool)],
+            Self::AfterFailedCommand => vec![tools("PostToolUseFailure", &Tool::Shell)],
+            Self::Edits | Self::EditsAtStop => {
+                let mut needs = vec![tools("PostToolUse", &Tool::Edit)];
+                needs.extend((under_run && *self == Self::Edits).then(|| all("PostToolBatch")));
+                needs.extend(under_run.then(|| tools("PreToolUse", &Tool::Shell)));
+                needs.extend((under_run || *self == Self::EditsAtStop).then(|| all("Stop")));
+                needs
+            }
+            Self::Prompt => vec![all("UserPromptSubmit")],
+            Self::SessionStart => vec![all("SessionStart")],
+            Self::AfterCompaction => {
+                vec![Need { event: "SessionStart", matching: vec!["compact".into()] }]
+            }
+            Self::BeforeCompaction => vec![all("PreCompact")],
+            Self::Stop => vec![all("Stop")],
+            Self::Notification => vec![all("Notification")],
+        }
+    }
+}
+
+impl Tool {
+    fn covers(&self, call: &ToolCall) -> bool {
+        matches!(
+            (self, &call.action),
+            (Self::Edit, Action::Change(_))
+                | (Self::Read, Action::Read(_) | Action::Search { .. })
+                | (Self::Shell, Action::Run { .. })
+                | (Self::Any | Self::Named(_), _)
+        )
+    }
+
+    fn names(&self) -> Vec<String> {
+        let names = match self {
+            Self::Edit => "Edit|Write|NotebookEdit",
+            Self::Read => "Read|Grep",
+            Self::Shell => "Bash|PowerShell|Monitor",
+            Self::Any => return Vec::new(),
+            Self::Named(names) if names.contains('(') => return vec![names.clone()],
+            Self::Named(names) => names,
+        };
+        names.split('|').map(str::to_owned).collect()
+    }
+}
+
+impl Need {
+    /// One entry for each event, in the order of a turn.
+    pub fn merge(needs: impl IntoIterator<Item = Need>) -> Vec<Need> {
+        let needs: Vec<_> = needs.into_iter().collect();
+        let merged = EVENT_TIMEOUTS.iter().filter_map(|&(event, _)| {
+            needs.iter().filter(|need| need.event == event).cloned().reduce(Need::widen)
+        });
+        merged.collect()
+    }
+
+    fn widen(mut self, other: Need) -> Need {
+        if self.matching.is_empty() || other.matching.is_empty() {
+            return Need { event: self.event, matching: Vec::new() };
+        }
+        for name in other.matching {
+            if !self.matching.contains(&name) {
+                self.matching.push(name);
+            }
+        }
+        self
+    }
+
+    pub fn matcher(&self) -> Option<String> {
+        (!self.matching.is_empty()).then(|| self.matching.join("|"))
+    }
+
+    pub fn timeout(&self) -> u64 {
+        EVENT_TIMEOUTS
+            .iter()
+            .find(|(event, _)| *event == self.event)
+            .map_or(60, |(_, seconds)| *seconds)
+    }
+}

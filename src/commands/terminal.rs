@@ -1,0 +1,39 @@
+//! Output for people: coloured at a terminal, plain in a pipe or under NO_COLOR.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Prints a line. A reader that has gone away is no reason to stop half-way through a change.
+pub fn say(line: impl Display) {
+    let _ = writeln!(anstream::stdout(), "{line}");
+}
+
+pub fn complain(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Prints what changes between two versions of the file called `name`.
+pub fn show_diff(name: &str, old: &str, new: &str) {
+    say(paint(BOLD, format_args!("--- {name}\n+++ {name}")));
+    for line in similar::TextDiff::from_lines(old, new).unified_diff().to_string().lines() {
+        let style = match line.bytes().next() {
+            Some(b'+') => AnsiColor::Green.on_default(),
+            Some(b'-') => AnsiColor::Red.on_default(),
+            Some(b'@') => DIM,
+            _ => Style::new(),
+        };
+        say(paint(style, crate::text::printable(line)));
+    }
+}

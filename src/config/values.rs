@@ -1,0 +1,119 @@
+//! Checks TOML values against the options that they are given for.
+
+use std::fmt;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::options::{Entry, Value};
+use super::{Kind, Opt, Options, Origin, Source};
+use crate::text;
+
+/// Something wrong in the configuration.
+#[derive(Clone, Debug)]
+pub struct Mistake {
+    /// `None` if the message names the place itself.
+    pub origin: Option<Origin>,
+    pub message: String,
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.origin {
+            Some(origin) => write!(formatter, "{origin}: {}", self.message),
+            None => formatter.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Mistake {}
+
+impl Mistake {
+    pub(super) fn at(source: &Arc<Source>, offset: usize, message: String) -> Self {
+        Self { origin: Some(Origin { source: source.clone(), offset }), message }
+    }
+}
+
+pub(super) fn read_table(
+    table: &DeTable,
+    known: impl Iterator<Item = &'static Opt> + Clone,
+    source: &Arc<Source>,
+) -> Result<Options, Mistake> {
+    let entries = table.iter().map(|(key, value)| {
+        let name = key.get_ref();
+        let Some(option) = known.clone().find(|option| option.name == name) else {
+            let nearest = text::nearest(name, known.clone().map(|option| option.name));
+            let message =
+                format!("unknown key `{name}`; did you mean `{}`?", nearest.unwrap_or(""));
+            return Err(Mistake::at(source, key.span().start, message));
+        };
+        read_entry(option, value, source)
+    });
+    Ok(Options { entries: entries.collect::<Result<_, _>>()? })
+}
+
+pub(super) fn read_entry(
+    option: &'static Opt,
+    written: &Spanned<DeValue>,
+    source: &Arc<Source>,
+) -> Result<Entry, Mistake> {
+    let offset = written.span().start;
+    let mistake =
+        |complaint: String| Mistake::at(source, offset, format!("`{}` {complaint}", option.name));
+    let misfit = || mistake(format!("takes {}", option.kind.describe()));
+    // A single item may stand for a list of one.
+    let items = match written.get_ref() {
+        DeValue::Array(items) => &items[..],
+        _ => std::slice::from_ref(written),
+    };
+    let value = match (option.kind, written.get_ref()) {
+        (Kind::Flag, DeValue::Boolean(on)) => Value::Flag(*on),
+        (Kind::Number, DeValue::Integer(number)) => Value::Number(
+            u64::from_str_radix(number.as_str(), number.radix()).map_err(|_| misfit())?,
+        ),
+        (Kind::Tables(keys), _) => {
+            let tables = items.iter().map(|item| {
+                read_table(
+                    item.get_ref().as_table().ok_or_else(misfit)?,
+                    keys.iter().copied(),
+                    source,
+                )
+            });
+            Value::Tables(tables.collect::<Result<_, _>>()?)
+        }
+        (Kind::Flag | Kind::Number, _) => return Err(misfit()),
+        (kind, value) => {
+            let texts = items.iter().map(|item| item.get_ref().as_str().map(str::to_owned));
+            let texts = texts.collect::<Option<_>>().ok_or_else(misfit)?;
+            match (kind, value.is_array()) {
+                (Kind::Words, true) => Value::List(texts),
+                (_, true) if !kind.repeats() => return Err(misfit()),
+                _ => from_texts(kind, texts).map_err(mistake)?,
+            }
+        }
+    };
+    Ok(Entry { option, value, origin: Origin { source: source.clone(), offset } })
+}
+
+/// The value that `texts` spell, or a complaint that fits after the option's name.
+pub(super) fn from_texts(kind: Kind, texts: Vec<String>) -> Result<Value, String> {
+    let misfit = |text: &str| format!("takes {}, not `{text}`", kind.describe());
+    if let Kind::OneOf(choices) | Kind::ListOf(choices) = kind
+        && let Some(stray) = texts.iter().find(|text| !choices.contains(&text.as_str()))
+    {
+        return Err(misfit(stray));
+    }
+    if kind.repeats() {
+        return Ok(Value::List(texts));
+    }
+    let text = texts.into_iter().next_back().unwrap_or_default();
+    Ok(match kind {
+        Kind::Flag => Value::Flag(text.parse().map_err(|_| misfit(&text))?),
+        Kind::Number => Value::Number(text.parse().map_err(|_| misfit(&text))?),
+        Kind::Words => Value::List(
+            text::split_words(&text).map_err(|error| format!("is not a plain command: {error}"))?,
+        ),
+        _ => Value::Text(text),
+    })
+}

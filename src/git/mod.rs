@@ -1,0 +1,75 @@
+//! git2 reads refs and history; the `git` program does whatever involves the index or work tree.
+
+mod status;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use git2::Repository;
+pub use status::{Change, Status, status};
+
+use crate::files::TextFile;
+use crate::process::{self, Job};
+use crate::project::{self, paths};
+use crate::text;
+
+/// `git`, ready to run in `folder`. It takes no lock that it can do without.
+pub fn command(folder: &Path) -> Result<Job> {
+    let git = Job::new(&process::find_on_path("git")?);
+    Ok(git.dir(folder).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0"))
+}
+
+/// What a git command prints, or its complaint as an error.
+pub fn output(command: Job) -> Result<Vec<u8>> {
+    let finished = command.run()?;
+    let complaint = String::from_utf8_lossy(&finished.stderr);
+    ensure!(finished.succeeded(), "git failed: {}", text::excerpt(&complaint, 400));
+    Ok(finished.stdout)
+}
+
+/// The repository that holds `folder`.
+pub fn open(folder: &Path) -> Option<Repository> {
+    Repository::discover(folder).ok()
+}
+
+/// The branch that is checked out, even if it has no commit yet. `None` with a detached HEAD.
+pub fn branch(repository: &Repository) -> Option<String> {
+    let head = repository.find_reference("HEAD").ok()?;
+    let name = head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?;
+    Some(String::from_utf8_lossy(name).into_owned())
+}
+
+pub struct Commit {
+    pub short_id: String,
+    pub subject: String,
+}
+
+/// The latest commits along first parents, newest first.
+pub fn recent_commits(repository: &Repository, count: usize) -> Vec<Commit> {
+    let head = repository.head().and_then(|head| head.peel_to_commit()).ok();
+    std::iter::successors(head, |commit| commit.parent(0).ok())
+        .take(count)
+        .map(|commit| Commit {
+            short_id: format!("{:.7}", commit.id().to_string()),
+            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
+        })
+        .collect()
+}
+
+/// Lists a personal file in `.git/info/exclude`, so that it is never committed by accident.
+/// `suffix` widens the entry: `*` covers rotated copies too.
+pub fn exclude(checkout: &Path, file: &Path, suffix: &str) -> Result<()> {
+    let Some(relative) = paths::within(file, checkout).filter(|_| project::is_checkout(checkout))
+    else {
+        return Ok(());
+    };
+    let escape = |text: String, special| text.replace(special, &format!("\\{special}"));
+    let entry = format!("/{}{suffix}", ['\\', '*', '?', '['].into_iter().fold(relative, escape));
+    let list = TextFile::open(&project::common_git_folder(checkout).join("info/exclude"))?;
+    let old = list.text.as_deref().unwrap_or_default();
+    if old.lines().any(|line| line == entry) {
+        return Ok(());
+    }
+    let separator = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+    list.save(&format!("{old}{separator}{entry}\n"))
+}

@@ -1,0 +1,56 @@
+//! What `git status` reports.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub struct Status {
+    /// `None` with a detached HEAD.
+    pub branch: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+pub struct Change {
+    /// From the root of the checkout. An untracked folder ends in `/`.
+    pub path: String,
+    /// The two letters of `git status --short`: the index's, then the work tree's.
+    pub code: [u8; 2],
+}
+
+impl Change {
+    pub fn is_untracked(&self) -> bool {
+        &self.code == b"??"
+    }
+
+    pub fn is_conflicted(&self) -> bool {
+        self.code.contains(&b'U') || matches!(&self.code, b"AA" | b"DD")
+    }
+
+    pub fn is_staged(&self) -> bool {
+        self.code[0] != b' ' && !self.is_untracked() && !self.is_conflicted()
+    }
+
+    pub fn is_unstaged(&self) -> bool {
+        self.code[1] != b' ' && !self.is_untracked() && !self.is_conflicted()
+    }
+}
+
+/// The uncommitted changes of the checkout that holds `folder`. `options` go to `git status`.
+pub fn status(folder: &Path, options: &[&str]) -> Result<Status> {
+    let arguments = ["status", "--porcelain", "-z", "--branch", "--no-ahead-behind"];
+    let output = super::output(super::command(folder)?.args(arguments).args(options))?;
+    let mut records = output.split(|byte| *byte == 0);
+    let header = String::from_utf8_lossy(records.next().unwrap_or_default());
+    let header = header.trim_start_matches("## ").trim_start_matches("No commits yet on ");
+    let branch = header.split("...").next().filter(|name| !name.starts_with("HEAD ("));
+    let mut changes = Vec::new();
+    while let Some(&[index, work_tree, b' ', ref path @ ..]) = records.next() {
+        let code = [index, work_tree];
+        if code.contains(&b'R') || code.contains(&b'C') {
+            // The old name follows as a record of its own.
+            records.next();
+        }
+        changes.push(Change { path: String::from_utf8_lossy(path).into_owned(), code });
+    }
+    Ok(Status { branch: branch.map(str::to_owned), changes })
+}

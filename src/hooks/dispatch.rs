@@ -1,0 +1,139 @@
+//! Serves one event: which hooks run, in what order, and what happens when one fails.
+
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+
+use super::{Call, Context, HOOKS, Hook};
+use crate::client::{Action, Moment, Trigger, Verdict};
+use crate::config::Config;
+use crate::process::Missing;
+
+/// Who is asked: every hook that is on, or one that was pasted into the settings.
+#[derive(Clone, Copy)]
+pub enum Caller {
+    Run,
+    Pasted(&'static Hook),
+}
+
+impl Caller {
+    pub fn hooks(self, config: &Config) -> impl Iterator<Item = &'static Hook> {
+        let is_asked = move |hook: &Hook| match self {
+            Self::Run => true,
+            Self::Pasted(pasted) => pasted.name == hook.name,
+        };
+        HOOKS.iter().copied().filter(move |hook| is_asked(hook) && config.is_on(hook.name))
+    }
+}
+
+/// Work on edited files comes first, so that a commit or a check sees its result.
+pub fn answer(caller: Caller, call: &Call) -> Verdict {
+    let hooks: Vec<_> =
+        caller.hooks(call.config).map(|hook| (hook, hook.triggers(call.config))).collect();
+    let wanting =
+        |wanted| hooks.iter().filter(move |(_, on)| on.contains(&wanted)).map(|(hook, _)| *hook);
+    let mut verdict = Verdict::pass();
+
+    if wanting(Trigger::Edits).next().is_some()
+        && let Some(due) = batch_due(caller, call)
+    {
+        verdict =
+            wanting(Trigger::Edits).fold(verdict, |so_far, hook| serve(hook, call, &due, so_far));
+    }
+    for hook in wanting(Trigger::EditsAtStop) {
+        if let Some(due) = record_or_take(call, ("edits of the turn", hook.name), false) {
+            verdict = serve(hook, call, &due, verdict);
+        }
+    }
+    let moment = &call.event.moment;
+    let called = hooks.iter().filter(|(_, on)| on.iter().any(|trigger| trigger.fires_at(moment)));
+    called.fold(verdict, |so_far, (hook, _)| serve(hook, call, moment, so_far))
+}
+
+fn batch_due<'a>(caller: Caller, call: &Call) -> Option<Moment<'a>> {
+    match caller {
+        Caller::Pasted(_) => still_there(edited_now(call)),
+        // The batch's own list of calls includes refused and failed ones, so we keep a record.
+        Caller::Run => record_or_take(call, ("edits of the batch", &call.event.agent_id), true),
+    }
+}
+
+/// After an edit, adds it to the record. When the record is due, empties and returns it.
+fn record_or_take<'a>(
+    call: &Call,
+    record: (&str, &str),
+    due_after_batch: bool,
+) -> Option<Moment<'a>> {
+    let session = call.session();
+    match call.event.moment {
+        Moment::AfterTool(_) => {
+            // What cannot be recorded is due at once. Other agents send no event after a batch.
+            let mut edited = edited_now(call);
+            if !call.is_rehearsal && !call.event.is_foreign {
+                edited.retain(|path| session.push(record, path).is_err());
+            }
+            still_there(edited)
+        }
+        _ if call.is_rehearsal => None,
+        Moment::AfterBatch if due_after_batch => still_there(session.take(record)),
+        Moment::BeforeTool(_) if is_about_to_stage(call) => still_there(session.take(record)),
+        Moment::Stop(_) => still_there(session.take(record)),
+        _ => None,
+    }
+}
+
+fn edited_now(call: &Call) -> Vec<PathBuf> {
+    let Moment::AfterTool(tool) = &call.event.moment else { return Vec::new() };
+    let Action::Change(edits) = &tool.action else { return Vec::new() };
+    edits.iter().map(|edit| call.project.resolve(&edit.path, &call.project.cwd)).collect()
+}
+
+fn still_there<'a>(mut files: Vec<PathBuf>) -> Option<Moment<'a>> {
+    files.sort();
+    files.dedup();
+    files.retain(|file| file.is_file());
+    (!files.is_empty()).then_some(Moment::Edited(files))
+}
+
+fn is_about_to_stage(call: &Call) -> bool {
+    let commands = call.script().into_iter().flat_map(|script| &script.commands);
+    let mut gits = commands.filter_map(|command| command.git());
+    gits.any(|git| matches!(git.subcommand.as_str(), "add" | "stage" | "commit"))
+}
+
+fn serve(hook: &Hook, call: &Call, moment: &Moment, so_far: Verdict) -> Verdict {
+    let asks = hook.is_guard && matches!(moment, Moment::BeforeTool(_));
+    let options = match call.config.options(hook.name) {
+        Ok(options) => options,
+        Err(mistake) => return so_far.and(broken(asks, mistake)),
+    };
+    let context = Context { call, moment, options, so_far: &so_far };
+    let outcome = catch_unwind(AssertUnwindSafe(|| (hook.run)(&context))).unwrap_or_else(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(anyhow!("a bug in hookbelt: {}", cause.unwrap_or("panic")))
+    });
+    let verdict = match outcome {
+        Ok(verdict) => verdict.signed(hook.name),
+        Err(error) if asks => Verdict::ask(format!("cannot decide: {error:#}")).signed(hook.name),
+        Err(error) if was_said_before(call, &error) => Verdict::pass(),
+        Err(error) => Verdict::tell_person(format!("{error:#}")).signed(hook.name),
+    };
+    so_far.and(verdict)
+}
+
+fn was_said_before(call: &Call, error: &anyhow::Error) -> bool {
+    let missing = error.downcast_ref::<Missing>().filter(|_| !call.is_rehearsal);
+    missing.is_some_and(|Missing(program)| !call.session().is_first_time(("missing", program)))
+}
+
+/// The answer when a hook cannot even start. It names no hook, since all may share the cause.
+pub fn broken(asks: bool, cause: impl Display) -> Verdict {
+    if asks {
+        Verdict::ask(format!("hookbelt cannot decide whether this is safe: {cause}"))
+    } else {
+        Verdict::tell_person(format!("hookbelt: {cause}"))
+    }
+}

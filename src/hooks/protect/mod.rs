@@ -1,0 +1,88 @@
+//! Keeps files from being changed or read.
+
+mod built_in;
+mod policy;
+
+use std::path::Path;
+
+use anyhow::Result;
+pub use built_in::LOCKFILES;
+pub use policy::{Policy, Protection};
+
+use super::{Context, Hook};
+use crate::client::{Action, Tool, Trigger, Verdict};
+use crate::config::{Kind, Opt};
+use crate::project::Project;
+
+pub const HOOK: Hook = Hook {
+    about: "Keep files from being changed or read",
+    details: include_str!("details.md"),
+    options: &[&DENY, &HIDE, &ALLOW, &REASON],
+    is_guard: true,
+    ..Hook::new("protect", ON, run)
+};
+
+const ON: &[Trigger] =
+    &[Trigger::Before(Tool::Edit), Trigger::Before(Tool::Read), Trigger::Before(Tool::Shell)];
+
+const DENY: Opt =
+    Opt::new("deny", Kind::Patterns, "Paths that Claude may read but not change").protecting();
+const HIDE: Opt =
+    Opt::new("hide", Kind::Patterns, "Paths that Claude may neither read nor change").protecting();
+const ALLOW: Opt =
+    Opt::new("allow", Kind::Patterns, "Exceptions to the built-in entries and to this layer's own")
+        .adding_up();
+const REASON: Opt =
+    Opt::new("reason", Kind::Text, "What Claude is told about the paths that you list");
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let Some(call) = cx.tool() else { return Ok(Verdict::pass()) };
+    let resolve = |path: &str| cx.project.resolve(path, &cx.project.cwd);
+    let policy = || Policy::new(cx.project, cx.options);
+    Ok(match &call.action {
+        Action::Change(edits) => {
+            let policy = policy()?;
+            let paths = edits.iter().map(|edit| resolve(&edit.path));
+            paths.map(|path| refuse(cx.project, &path, policy.guards(&path))).collect()
+        }
+        Action::Read(path) | Action::Search { path, .. } => {
+            let path = resolve(path);
+            refuse(cx.project, &path, policy()?.hides(&path))
+        }
+        Action::Run { .. } | Action::Other => Verdict::pass(),
+    })
+}
+
+/// Says what was matched and what to do instead. Only the person learns how to make an exception.
+fn refuse(project: &Project, path: &Path, protection: Option<Protection>) -> Verdict {
+    let Some(protection) = protection else { return Verdict::pass() };
+    let file = project.show(path);
+    let reason = match protection {
+        Protection::Settings => {
+            return Verdict::ask(format!(
+                "{file} decides which hooks and permissions apply (rule: settings), so a change to it needs the user's consent."
+            ));
+        }
+        Protection::Listed { pattern, hidden, reason } => {
+            let (state, list) = if hidden { ("hidden", "hide") } else { ("read-only", "deny") };
+            let instead =
+                reason.unwrap_or("Leave it as it is, and tell the user if the task needs it.");
+            format!("{file} is {state} (rule: {list} `{pattern}`). {instead}")
+        }
+        Protection::Secret { rule, holds } => format!(
+            "{file} holds {holds} and may not be read or changed (rule: {rule}). Work from an example file, or ask the user to do this step."
+        ),
+        Protection::GitData => {
+            format!(
+                "{file} is git's own data (rule: git-data). Use a git command instead, such as `git config`."
+            )
+        }
+        Protection::Lockfile { updated_by } => format!(
+            "{file} is a generated lockfile (rule: lockfile). Change the manifest, then run `{updated_by}`."
+        ),
+    };
+    let exception = format!(
+        "kept Claude from {file}. To make an exception, add it to `allow` under [protect] in hookbelt.toml."
+    );
+    Verdict::deny(reason).and(Verdict::tell_person(exception))
+}

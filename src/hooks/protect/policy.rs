@@ -1,0 +1,173 @@
+//! Whether one path is protected, and by which entry.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::built_in::{self, LOCKFILES};
+use super::{ALLOW, DENY, HIDE, HOOK, REASON};
+use crate::client::settings;
+use crate::config::{self, Config, Options};
+use crate::project::{Patterns, Project, Subject, paths};
+
+/// The built-in entries and every layer's lists, compiled.
+pub struct Policy<'a> {
+    project: &'a Project,
+    layers: Vec<Lists<'a>>,
+    dotenv: Patterns<'static>,
+    private_keys: Patterns<'static>,
+    credentials: Patterns<'static>,
+}
+
+struct Lists<'a> {
+    deny: Patterns<'a>,
+    hide: Patterns<'a>,
+    allow: Patterns<'a>,
+    reason: Option<&'a str>,
+}
+
+/// Why a path is protected.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Protection<'a> {
+    Listed {
+        pattern: &'a str,
+        hidden: bool,
+        reason: Option<&'a str>,
+    },
+    /// With the rule's name and what such a file holds.
+    Secret {
+        rule: &'static str,
+        holds: &'static str,
+    },
+    GitData,
+    Lockfile {
+        updated_by: &'static str,
+    },
+    Settings,
+}
+
+impl<'a> Policy<'a> {
+    /// The policy that the configuration describes, whether or not protect itself is on.
+    pub fn of(project: &'a Project, config: &'a Config) -> Result<Self> {
+        Self::new(project, config.options(HOOK.name).map_err(Clone::clone)?)
+    }
+
+    pub(super) fn new(project: &'a Project, options: &'a Options) -> Result<Self> {
+        let lists = |layer| {
+            Ok(Lists {
+                deny: options.patterns_in(layer, &DENY)?,
+                hide: options.patterns_in(layer, &HIDE)?,
+                allow: options.patterns_in(layer, &ALLOW)?,
+                reason: options.text_in(layer, &REASON).or(options.text(&REASON)),
+            })
+        };
+        Ok(Self {
+            project,
+            layers: options.layers().map(lists).collect::<Result<_>>()?,
+            dotenv: built_in_patterns(built_in::DOTENV),
+            private_keys: built_in_patterns(built_in::PRIVATE_KEYS),
+            credentials: built_in_patterns(built_in::CREDENTIALS),
+        })
+    }
+
+    /// Why Claude may not see the content of `path`, or of the file that it links to.
+    pub fn hides(&self, path: &Path) -> Option<Protection<'a>> {
+        through_links(path, |path| self.judge(path, path.is_dir(), false))
+    }
+
+    /// Why Claude may not simply change `path`, or the file that it links to.
+    pub fn guards(&self, path: &Path) -> Option<Protection<'a>> {
+        through_links(path, |path| self.judge(path, path.is_dir(), true))
+    }
+
+    pub(super) fn lists_anything(&self) -> bool {
+        self.layers.iter().any(|lists| !lists.deny.is_empty() || !lists.hide.is_empty())
+    }
+
+    /// Judges the path as it is spelt.
+    pub(super) fn judge(
+        &self,
+        path: &Path,
+        is_folder: bool,
+        changes: bool,
+    ) -> Option<Protection<'a>> {
+        let subject = std::cell::LazyCell::new(|| self.project.subject(path).folder(is_folder));
+        let listed = self.layers.iter().find_map(|lists| lists.judge(&subject, changes));
+        listed.or_else(|| {
+            let read_only = || changes.then(|| self.read_only(path, &subject))?;
+            let built_in = self.secret(path, is_folder).or_else(read_only)?;
+            (!self.layers.iter().any(|lists| lists.allow.matches(&subject))).then_some(built_in)
+        })
+    }
+
+    pub(super) fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {
+        let name = path.file_name()?.to_string_lossy();
+        let by_name = Subject::relative(&name);
+        let (rule, holds) = if !is_folder && self.dotenv.matches(&by_name) {
+            ("dotenv", "secrets")
+        } else if !is_folder && self.private_keys.matches(&by_name) {
+            ("private-key", "a private key")
+        } else if self
+            .credentials
+            .matches(&Subject::relative(&paths::slashed(path)).folder(is_folder))
+        {
+            ("credentials", "credentials")
+        } else {
+            return None;
+        };
+        let may_be_template = rule == "dotenv" || name.ends_with(".json");
+        let is_harmless = (may_be_template && built_in::is_template(&name))
+            || built_in::is_harmless_after_all(path, &name);
+        (!is_harmless).then_some(Protection::Secret { rule, holds })
+    }
+
+    fn read_only(
+        &self,
+        path: &Path,
+        subject: &std::cell::LazyCell<Subject, impl FnOnce() -> Subject>,
+    ) -> Option<Protection<'a>> {
+        let name = path.file_name()?;
+        if let Some((_, updated_by)) =
+            LOCKFILES.iter().find(|(lockfile, _)| name.eq_ignore_ascii_case(lockfile))
+        {
+            return Some(Protection::Lockfile { updated_by });
+        }
+        let mentions_git = path.iter().any(|name| name.eq_ignore_ascii_case(".git"));
+        if mentions_git && built_in_patterns(built_in::GIT_DATA).matches(subject) {
+            return Some(Protection::GitData);
+        }
+        self.is_settings(path).then_some(Protection::Settings)
+    }
+
+    fn is_settings(&self, path: &Path) -> bool {
+        if !path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("json") || it.eq_ignore_ascii_case("toml"))
+        {
+            return false;
+        }
+        // The user's folder may have any name, and dotfile managers link these files elsewhere.
+        let mut in_force =
+            settings::locations(self.project).into_iter().chain(config::locations(self.project));
+        built_in_patterns(built_in::SETTINGS).matches(&Subject::relative(&paths::slashed(path)))
+            || in_force
+                .any(|(_, file)| file == path || (file.exists() && paths::real(&file) == path))
+    }
+}
+
+impl<'a> Lists<'a> {
+    fn judge(&self, subject: &Subject, changes: bool) -> Option<Protection<'a>> {
+        let hidden = self.hide.find(subject);
+        let pattern = hidden.or_else(|| changes.then(|| self.deny.find(subject))?)?;
+        let listed = Protection::Listed { pattern, hidden: hidden.is_some(), reason: self.reason };
+        (!self.allow.matches(subject)).then_some(listed)
+    }
+}
+
+fn through_links<T>(path: &Path, judge: impl Fn(&Path) -> Option<T>) -> Option<T> {
+    judge(path).or_else(|| judge(&Some(paths::real(path)).filter(|real| real != path)?))
+}
+
+fn built_in_patterns(patterns: &'static [&'static str]) -> Patterns<'static> {
+    Patterns::new(patterns.iter().copied()).expect("built-in patterns are valid")
+}

@@ -1,0 +1,210 @@
+//! The one way to start a program: from an argument list, with a deadline and none of our pipes.
+
+mod detach;
+mod find;
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+pub use detach::BACKGROUND_FLAG;
+pub use find::{Missing, find_in, find_on_path};
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
+/// A program that prints more than this is stopped.
+pub const MAX_OUTPUT_MIB: usize = 64;
+
+/// A program to run.
+pub struct Job {
+    command: Command,
+    input: Option<Vec<u8>>,
+    timeout: Duration,
+}
+
+/// What a program left when it ended by itself.
+#[derive(Debug)]
+pub struct Finished {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// The error of a program that was stopped at its deadline.
+#[derive(Debug)]
+pub struct TimedOut {
+    pub program: String,
+    pub after: Duration,
+}
+
+impl fmt::Display for TimedOut {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} timed out after {} s", self.program, self.after.as_secs())
+    }
+}
+
+impl std::error::Error for TimedOut {}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.code == Some(0)
+    }
+
+    /// Both streams as text, without colour codes.
+    pub fn output(&self) -> String {
+        let streams = [&self.stdout, &self.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        crate::text::printable(streams.map(|text| text.trim_end().to_owned()).join("\n").trim())
+    }
+}
+
+impl Job {
+    /// `program` is a full path, from [`find_on_path`] or [`find_in`].
+    pub fn new(program: &Path) -> Self {
+        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
+        let command = Command::new(program);
+        Self { command, input: None, timeout: DEFAULT_TIMEOUT }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn dir(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn input(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { input: Some(bytes.into()), ..self }
+    }
+
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Runs to the end. Whatever the program started is ended with it, on every way out.
+    pub fn run(mut self) -> Result<Finished> {
+        let name = self.name();
+        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        detach::keep_our_pipes_from_children();
+        let mut tree = Tree::spawn(self.command).with_context(|| format!("cannot start {name}"))?;
+        if let (Some(mut pipe), Some(input)) = (tree.0.stdin().take(), self.input) {
+            // A program may rightly exit without reading.
+            thread::spawn(move || pipe.write_all(&input));
+        }
+        let (sender, chunks) = mpsc::sync_channel(16);
+        forward(tree.0.stdout().take(), Stream::Out, sender.clone());
+        forward(tree.0.stderr().take(), Stream::Err, sender);
+        collect(&mut tree, &chunks, &name, self.timeout)
+    }
+
+    fn name(&self) -> String {
+        let program = Path::new(self.command.get_program());
+        program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// A process and all its descendants.
+struct Tree(Box<dyn ChildWrapper>);
+
+impl Tree {
+    fn spawn(command: Command) -> std::io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        {
+            use process_wrap::std::{CreationFlags, JobObject};
+            use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+            command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(JobObject);
+        }
+        command.spawn().map(Self)
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        // Fails when nothing is left to end, which is the usual case.
+        let _ = self.0.start_kill();
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Stream {
+    Out,
+    Err,
+}
+
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    stream: Stream,
+    to: SyncSender<(Stream, Vec<u8>)>,
+) {
+    let Some(mut pipe) = pipe else { return };
+    thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+            if to.send((stream, buffer[..length].to_vec())).is_err() {
+                break;
+            }
+        }
+    });
+}
+
+fn collect(
+    tree: &mut Tree,
+    chunks: &Receiver<(Stream, Vec<u8>)>,
+    name: &str,
+    timeout: Duration,
+) -> Result<Finished> {
+    const POLL: Duration = Duration::from_millis(25);
+    let started = Instant::now();
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let mut exit = None;
+    let mut pause = Duration::from_micros(20);
+    loop {
+        let received = chunks.recv_timeout(POLL);
+        match &received {
+            Ok((Stream::Out, chunk)) => stdout.extend_from_slice(chunk),
+            Ok((Stream::Err, chunk)) => stderr.extend_from_slice(chunk),
+            Err(_) => {}
+        }
+        let closed = matches!(received, Err(RecvTimeoutError::Disconnected));
+        // Once the program has exited, a pipe that is open but quiet is held by something it left.
+        let abandoned = exit.is_some() && received.is_err();
+        if exit.is_none() {
+            exit = tree.0.try_wait()?;
+        }
+        match exit {
+            Some(status) if closed || abandoned => {
+                return Ok(Finished { code: status.code(), stdout, stderr });
+            }
+            Some(_) => drop(tree.0.start_kill()),
+            None if closed => {
+                thread::sleep(pause);
+                pause = POLL.min(pause * 2);
+            }
+            None => {}
+        }
+        if stdout.len() + stderr.len() > MAX_OUTPUT_MIB << 20 {
+            bail!("{name} printed more than {MAX_OUTPUT_MIB} MiB and was stopped");
+        }
+        if started.elapsed() > timeout {
+            bail!(TimedOut { program: name.to_owned(), after: timeout });
+        }
+    }
+}

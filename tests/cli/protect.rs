@@ -1,0 +1,146 @@
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::harness::Project;
+use crate::harness::events::{edit, read, tool, with, write};
+
+#[test]
+fn a_refusal_teaches_claude_and_tells_only_the_person_about_exceptions() {
+    assert_snapshot!(Project::new().hook("protect", write(".env", "A=1")), @"
+    deny: hookbelt protect: .env holds secrets and may not be read or changed (rule: dotenv). Work from an example file, or ask the user to do this step.
+    person: hookbelt protect: kept Claude from .env. To make an exception, add it to `allow` under [protect] in hookbelt.toml.
+    ");
+}
+
+#[test]
+fn secrets_are_hidden_from_every_file_tool() {
+    let project = Project::new();
+    for path in [
+        ".env",
+        ".Env",
+        "api/.env.production",
+        "prod.env",
+        "certs/server.key",
+        "certs/server.pem",
+        "~/.ssh/id_ed25519",
+        "~/.ssh/work",
+        "~/.aws/credentials",
+        "~/.netrc",
+        "src/../.env",
+    ] {
+        let notebook = tool("NotebookEdit", json!({ "notebook_path": path }));
+        for event in [edit(path), read(path), notebook, tool("Grep", json!({ "path": path }))] {
+            assert_eq!(project.hook("protect", event).decision(), "deny", "{path}");
+        }
+    }
+}
+
+#[test]
+fn look_alikes_get_no_opinion() {
+    let project = Project::new()
+        .file("ca.pem", "-----BEGIN CERTIFICATE-----\n")
+        .file(".npmrc", "//host/:_authToken=${NPM_TOKEN}\n")
+        .file("py/.env/pyvenv.cfg", "");
+    for path in [
+        "src/my.environment.ts",
+        "vite-env.d.ts",
+        ".env.example",
+        ".env.local.template",
+        "sample.env",
+        "docs/package-lock.json.md",
+        "src/reset-password.tsx",
+        ".gitignore",
+        ".github/ci.yml",
+        "~/.ssh/id_rsa.pub",
+        "ca.pem",
+        ".npmrc",
+        "py/.env/pyvenv.cfg",
+        ".vscode/settings.json",
+    ] {
+        assert!(project.hook("protect", edit(path)).is_silent(), "{path}");
+    }
+}
+
+#[test]
+fn git_data_and_lockfiles_are_read_only() {
+    let project = Project::new().file(".git/config", "");
+    for (path, way) in [
+        (".git/config", "git config"),
+        ("web/pnpm-lock.yaml", "pnpm install"),
+        ("CARGO.LOCK", "cargo update"),
+    ] {
+        assert!(project.hook("protect", read(path)).is_silent(), "{path}");
+        assert!(project.hook("protect", edit(path)).reason().contains(way), "{path}");
+    }
+}
+
+#[test]
+fn changing_the_settings_asks() {
+    let project = Project::new();
+    let elsewhere = project.path("~/config");
+    let project = project.env("CLAUDE_CONFIG_DIR", elsewhere);
+    for path in [
+        ".claude/settings.json",
+        ".claude/hookbelt.local.toml",
+        "~/.claude/settings.json",
+        "~/config/hookbelt.toml",
+    ] {
+        assert_eq!(project.hook("protect", edit(path)).decision(), "ask", "{path}");
+    }
+}
+
+#[test]
+fn folders_above_the_root_never_match() {
+    let project = Project::named("legacy");
+    assert!(project.hook("protect --deny legacy/", edit("src/a.ts")).is_silent());
+    assert_eq!(project.hook("protect --deny legacy/", edit("src/Legacy/a.ts")).decision(), "deny");
+}
+
+#[test]
+fn patterns_may_be_absolute_or_in_the_home_folder() {
+    let project = Project::new();
+    let absolute = format!("protect --deny '{}'", project.path("gen").display());
+    assert_eq!(project.hook(&absolute, edit("gen/a.ts")).decision(), "deny");
+    assert_eq!(project.hook("protect --hide ~/{notes,mail}/", read("~/mail/1")).decision(), "deny");
+    assert!(project.hook("protect --hide ~/notes/", read("notes/1")).is_silent());
+}
+
+#[test]
+#[cfg(unix)]
+fn links_are_followed_even_to_what_does_not_exist() {
+    let project = Project::new().file("legacy/old.ts", "");
+    for (link, target) in [("cfg.txt", ".env"), ("short", "legacy"), ("loop", "loop")] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    for path in ["cfg.txt", "short/new/file.ts"] {
+        assert_eq!(project.hook("protect --deny legacy/", edit(path)).decision(), "deny", "{path}");
+    }
+    assert!(project.hook("protect", edit("loop")).is_silent());
+}
+
+#[test]
+fn anchored_patterns_hold_in_a_worktree_and_in_a_submodule() {
+    let project = Project::new()
+        .config("[protect]\ndeny = ['/config/', 'vendor/', 't1/']")
+        .file(".git/worktrees/t1/commondir", "../..")
+        .file(".claude/worktrees/t1/.git", "gitdir: ../../../.git/worktrees/t1")
+        .file("vendor/lib/.git", "gitdir: ../../.git/modules/lib");
+    let in_worktree =
+        |path| project.run(with(edit(path), json!({ "cwd": ".claude/worktrees/t1" })));
+    assert_eq!(in_worktree(".claude/worktrees/t1/config/a").decision(), "deny");
+    assert!(in_worktree(".claude/worktrees/t1/src/config/a").is_silent());
+    assert_eq!(in_worktree("vendor/lib/a.c").decision(), "deny");
+}
+
+#[test]
+fn allow_lifts_built_in_entries_and_its_own_layers_but_not_the_users() {
+    let project = Project::new()
+        .file("~/.claude/hookbelt.toml", "[protect]\nhide = ['diary/']")
+        .config("[protect]\ndeny = 'gen/'\nallow = ['.env.test', 'gen/own.ts', 'diary/']\nreason = 'Frozen.'");
+    assert!(project.run(edit(".env.test")).is_silent());
+    assert!(project.run(edit("gen/own.ts")).is_silent());
+    assert_snapshot!(project.run(edit("gen/a.ts")).reason(), @"hookbelt protect: gen/a.ts is read-only (rule: deny `gen/`). Frozen.");
+    assert_eq!(project.run(read("diary/may.md")).decision(), "deny");
+    project.write(".claude/hookbelt.toml", "[protect]\nenabled = false");
+    assert_eq!(project.run(read("diary/may.md")).decision(), "deny");
+}
