@@ -1,7 +1,7 @@
 //! Reading people's files with limits, and replacing them without losing anything.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -102,13 +102,26 @@ fn replace_real(target: &Path, content: &[u8]) -> Result<()> {
         Some(existing) => ensure!(existing.is_file(), "it is not a regular file"),
         None => fs::create_dir_all(folder)?,
     }
+    // Renaming over a file would part it from its other hard links.
     #[cfg(unix)]
     if existing.as_ref().is_some_and(|file| std::os::unix::fs::MetadataExt::nlink(file) > 1) {
         return Ok(overwrite_in_place(target, content)?);
     }
+    let swap_from = |drafts: &Path| swap(drafts, target, content, existing.as_ref());
+    if cfg!(windows) {
+        ensure!(
+            existing.as_ref().is_none_or(|file| !file.permissions().readonly()),
+            "it is read-only"
+        );
+        // A file takes its access rights from the folder that it was made in. An editor that
+        // keeps one open often lets others write to it, but not replace it.
+        return match swap_from(folder) {
+            Err(_) if existing.is_some() => Ok(overwrite_in_place(target, content)?),
+            swapped => Ok(swapped?),
+        };
+    }
     // A draft inside .git is seen by no watcher, and litters no work tree if we are killed.
     let git_folder = folder.ancestors().map(|above| above.join(".git")).find(|git| git.is_dir());
-    let swap_from = |drafts: &Path| swap(drafts, target, content, existing.as_ref());
     if git_folder.is_none_or(|git| swap_from(&git).is_err()) {
         swap_from(folder)?;
     }
@@ -141,17 +154,15 @@ fn swap(drafts: &Path, target: &Path, content: &[u8], like: Option<&Metadata>) -
     Ok(())
 }
 
-/// Renaming over a file would part it from its other hard links.
-#[cfg(unix)]
 fn overwrite_in_place(target: &Path, content: &[u8]) -> io::Result<()> {
-    use std::os::unix::fs::FileExt;
-    let file = OpenOptions::new().write(true).open(target)?;
+    let mut file = OpenOptions::new().write(true).open(target)?;
     let old_length = file.metadata()?.len();
     // Growing first makes a full disk fail before any old byte is gone.
     let growth = content.get(old_length as usize..).unwrap_or_default();
-    if let Err(error) = file.write_all_at(growth, old_length) {
+    if let Err(error) = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(growth)) {
         return file.set_len(old_length).and(Err(error));
     }
-    file.write_all_at(content, 0)?;
+    file.rewind()?;
+    file.write_all(content)?;
     file.set_len(content.len() as u64)
 }

@@ -22,7 +22,7 @@ impl Job {
     /// Starts the program on its own and returns. It must end by itself: no deadline applies.
     /// Any input has to fit in a pipe (4 kB on Windows), or this waits until it is read.
     pub fn detach(mut self) -> Result<()> {
-        let name = self.name();
+        let name = self.name;
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         self.command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
         keep_our_pipes_from_children();

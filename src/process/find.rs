@@ -25,7 +25,22 @@ pub fn find_on_path(name: &str) -> Result<PathBuf, Missing> {
         .ok_or_else(|| Missing(name.to_owned()))
 }
 
-/// The executable `name` in `folder`, with any extension from PATHEXT on Windows.
+/// The executable `name` in `folder`. On Windows it has an extension from PATHEXT, a real
+/// program's before a batch file's, and none that needs an interpreter, such as `.js`.
 pub fn find_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    which::which(folder.join(name)).ok()
+    let mut found = which::which_all(folder.join(name)).ok()?;
+    if !cfg!(windows) {
+        return found.next();
+    }
+    found
+        .filter(|program| has_extension(program, ["exe", "com"]) || is_batch_file(program))
+        .min_by_key(|program| is_batch_file(program))
+}
+
+pub(super) fn is_batch_file(program: &Path) -> bool {
+    cfg!(windows) && has_extension(program, ["cmd", "bat"])
+}
+
+fn has_extension(path: &Path, any_of: [&str; 2]) -> bool {
+    path.extension().is_some_and(|found| any_of.iter().any(|one| found.eq_ignore_ascii_case(one)))
 }

@@ -2,6 +2,7 @@
 
 mod detach;
 mod find;
+mod shim;
 
 use std::ffi::OsStr;
 use std::fmt;
@@ -23,6 +24,7 @@ pub const MAX_OUTPUT_MIB: usize = 64;
 
 /// A program to run.
 pub struct Job {
+    name: String,
     command: Command,
     input: Option<Vec<u8>>,
     timeout: Duration,
@@ -67,9 +69,17 @@ impl Finished {
 impl Job {
     /// `program` is a full path, from [`find_on_path`] or [`find_in`].
     pub fn new(program: &Path) -> Self {
+        let target = shim::target(program).unwrap_or_else(|| shim::Target::itself(program));
         #[expect(clippy::disallowed_methods, reason = "this is the one place")]
-        let command = Command::new(program);
-        Self { command, input: None, timeout: DEFAULT_TIMEOUT }
+        let mut command = Command::new(target.program);
+        command.args(target.arguments).envs(target.node_path.map(|list| ("NODE_PATH", list)));
+        if cfg!(windows) {
+            // Otherwise cmd.exe looks for programs in the working folder first, and Python prints
+            // in the local code page.
+            command.env("NoDefaultCurrentDirectoryInExePath", "1").env("PYTHONIOENCODING", "utf-8");
+        }
+        let name = program.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, command, input: None, timeout: DEFAULT_TIMEOUT }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -97,7 +107,7 @@ impl Job {
 
     /// Runs to the end. Whatever the program started is ended with it, on every way out.
     pub fn run(mut self) -> Result<Finished> {
-        let name = self.name();
+        let name = self.name;
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         detach::keep_our_pipes_from_children();
@@ -110,11 +120,6 @@ impl Job {
         forward(tree.0.stdout().take(), Stream::Out, sender.clone());
         forward(tree.0.stderr().take(), Stream::Err, sender);
         collect(&mut tree, &chunks, &name, self.timeout)
-    }
-
-    fn name(&self) -> String {
-        let program = Path::new(self.command.get_program());
-        program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 }
 

@@ -67,8 +67,14 @@ fn split_root(text: &str, flavour: Flavour) -> (String, String) {
         [letter, b':', ..] if letter.is_ascii_alphabetic() => split(&drive(letter), &text[2..]),
         [b'/', b'/', ..] => {
             let mut parts = text[2..].splitn(3, '/');
-            let mut next = || parts.next().unwrap_or_default();
-            (format!("//{}/{}/", next(), next()), next().to_owned())
+            let [host, share, rest] = [(); 3].map(|()| parts.next().unwrap_or_default());
+            match share.as_bytes() {
+                // This machine's own administrative share of a drive.
+                [letter, b'$'] if host.eq_ignore_ascii_case("localhost") || host == "127.0.0.1" => {
+                    (drive(letter) + "/", rest.to_owned())
+                }
+                _ => (format!("//{host}/{share}/"), rest.to_owned()),
+            }
         }
         [b'/', ..] => split("/", &text),
         _ => split("", &text),
@@ -89,7 +95,11 @@ pub fn real(path: &Path) -> PathBuf {
     let mut links = 0;
     loop {
         if let Ok(canonical) = dunce::canonicalize(&existing) {
-            existing = canonical;
+            // A long path or one on a share keeps its `\\?\`, and would be inside no plain folder.
+            existing = match canonical.to_str() {
+                Some(text) if cfg!(windows) => resolve(text, &canonical, Flavour::Windows),
+                _ => canonical,
+            };
             break;
         }
         // Writing to a dangling link creates its target.

@@ -3,4 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
 mod harness;
+mod programs;
 mod protect;
+#[cfg(windows)]
+mod windows;
