@@ -76,11 +76,11 @@ pub struct Command {
     pub dialect: Dialect,
     /// It runs in a container or on another machine.
     pub remote: bool,
-    /// It is started by inline code for an interpreter, such as `python -c`.
+    /// It is an interpreter with inline code, such as `python -c`, or is started by one.
     pub inline: bool,
     /// It executes text that comes from the network.
     pub runs_download: bool,
-    /// It executes its input as shell code, and that input is unknown.
+    /// It builds shell code out of its input, as `xargs sh -c` does.
     pub runs_input: bool,
     /// It is a function that starts further copies of itself in parallel.
     pub forks_itself: bool,
@@ -173,6 +173,10 @@ pub(super) fn program_name(typed: &str) -> String {
     let mut name = file_name(typed).to_ascii_lowercase();
     if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
         name.truncate(stem.len());
+    }
+    // `npx` and its kin take `tool@version`.
+    if let Some(at @ 1..) = name.find('@') {
+        name.truncate(at);
     }
     name
 }

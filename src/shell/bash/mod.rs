@@ -190,12 +190,20 @@ impl<'s> Reader<'s> {
                 .fold(output, |input, (_, next)| self.forked(machine, next, Some(&input)));
         }
         let mut output = self.statement(machine, first, stdin);
-        for (operator, next) in links.into_iter().rev() {
-            output.append(match operator {
-                ast::BinaryOp::And => self.statement(machine, next, stdin),
-                _ => machine.perhaps(|machine| self.statement(machine, next, stdin)),
-            });
-        }
+        let rest = |machine: &mut Machine| {
+            links.iter().rev().fold(Word::default(), |mut output, (operator, next)| {
+                output.append(match operator {
+                    ast::BinaryOp::And => self.statement(machine, next, stdin),
+                    _ => machine.perhaps(|machine| self.statement(machine, next, stdin)),
+                });
+                output
+            })
+        };
+        // A command before `&&` is expected to succeed; a test is not.
+        let tests = ["[", "test ", "false", "!", "grep "]
+            .iter()
+            .any(|test| self.text(first.span).starts_with(test));
+        output.append(if tests { machine.perhaps(rest) } else { rest(machine) });
         output
     }
 

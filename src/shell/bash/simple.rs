@@ -107,6 +107,7 @@ pub(super) fn run(
         for source in assignments {
             assign(machine, source, prefix);
         }
+        machine.context.finds_functions = prefix;
         let called = (machine.script.commands.len(), machine.call(words, stdin.cloned()));
         if prefix && !assignments.is_empty() {
             machine.variables.restore(mark);

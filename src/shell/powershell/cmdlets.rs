@@ -10,7 +10,7 @@ use crate::shell::{Access, Command, Dialect, Options, Origin, Word, among, bash}
 /// The parameters of all these cmdlets. An abbreviation means the first that it fits.
 const PARAMETERS: &str = "recurse force path|filepath= lp|pspath|literalpath= destination|destinationpath= \
     value|inputobject= wi|whatif append filter= include= exclude= pattern= encoding= newname= name= itemtype|type= \
-    childpath= outfile= infile= uri= method= body= headers= command= args|argumentlist= workingdirectory= verb= \
+    childpath= outfile= infile= uri= method= body= headers= command= args|argumentlist= workingdirectory= verb= windowstyle= \
     totalcount|head|first= tail|last= delimiter= context= depth= width= credential= ea|erroraction= \
     ev|errorvariable= wa|warningaction= ov|outvariable= variable= quiet file directory raw nonewline parent leaf";
 

@@ -83,7 +83,6 @@ impl Reader<'_, '_, '_> {
             let plain = self.cursor.take_while(|next| !ends_word(next) && !special(next));
             value.append(Word::literal(plain).globbed());
             match self.cursor.peek() {
-                Some('`') if self.cursor.rest()[1..].starts_with(['\n', '\r']) => break,
                 Some('`' | '$') => value.append(self.interpolation()),
                 Some(next) if special(next) => value.append(self.string().unwrap_or_default()),
                 _ => break,

@@ -81,8 +81,9 @@ fn xargs(machine: &mut Machine, command: &Command, index: usize) {
             .unwrap_or("{}")
     });
     let items = input_items(machine, command, &options, marker.is_some());
-    note_input_as_code(machine, index, template, marker, &items);
-    match marker {
+    note_input_as_code(machine, index, template, marker);
+    // Where the marker is missing, appending the items is what was meant.
+    match marker.filter(|marker| template.iter().any(|word| word.text.contains(marker))) {
         Some(marker) => machine
             .turns(items, INPUT)
             .iter()
@@ -109,7 +110,9 @@ fn parallel(machine: &mut Machine, command: &Command, index: usize) {
         .filter(|marker| !marker.is_empty())
         .unwrap_or("{}");
     let marked = template.iter().any(|word| word.text.contains(marker));
-    note_input_as_code(machine, index, template, marked.then_some(marker), &items);
+    if listed.first().is_none_or(|separator| separator.text != ":::") {
+        note_input_as_code(machine, index, template, marked.then_some(marker));
+    }
     for item in machine.turns(items, INPUT) {
         match template {
             [] => {
@@ -133,21 +136,26 @@ fn parallel(machine: &mut Machine, command: &Command, index: usize) {
     }
 }
 
-/// Notes when items that cannot be seen become the whole of a command or of a shell's code.
+/// Notes when input becomes the whole of a command or of a shell's code.
 fn note_input_as_code(
     machine: &mut Machine,
     index: usize,
     template: &[Word],
     marker: Option<&str>,
-    items: &[Word],
 ) {
-    let is_code = match template {
+    machine.script.commands[index].runs_input = match template {
         [] => true,
         [shell, .., last] if among(shells::POSIX_SHELLS, &program_name(&shell.text)) => {
             let code = template.iter().skip_while(|word| word.text != "-c").nth(1);
-            last.text == "-c" || code.is_some_and(|code| Some(code.text.as_str()) == marker)
+            last.text == "-c"
+                || code.is_some_and(|code| {
+                    Some(code.text.as_str()) == marker
+                        || among(
+                            "$0 $1 $@",
+                            code.text.trim_start_matches("eval ").trim_matches('"'),
+                        )
+                })
         }
         _ => false,
     };
-    machine.script.commands[index].runs_input = is_code && items.iter().any(|item| !item.known);
 }

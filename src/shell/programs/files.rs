@@ -79,6 +79,14 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
         }
         Role::Copy if recursive => copy(machine, index, &options, Transfer::CopyTree),
         Role::Copy => copy(machine, index, &options, Transfer::Copy),
+        Role::CopyByVerb => {
+            if let Some(verb) =
+                operands.iter().take(2).position(|word| among("cp copy sync rsync", &word.text))
+                && let Some((target, sources)) = after(verb + 1).split_last()
+            {
+                transfer(machine, index, sources, target, Transfer::CopyTree);
+            }
+        }
         Role::Move => copy(machine, index, &options, Transfer::Move),
         Role::Link => copy(machine, index, &options, Transfer::Link),
         Role::Compress if options.has("keep") => {

@@ -15,6 +15,8 @@ pub(super) enum Role {
     Write,
     Delete,
     Copy,
+    /// Copies when a subcommand such as `cp` says so.
+    CopyByVerb,
     Move,
     Link,
     /// Replaces each file by a packed or unpacked one, unless told to print or keep it.
@@ -90,6 +92,12 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
         "r|a|archive|recursive n|dry-run|inert e|rsh= f|filter= exclude= include= exclude-from= files-from= chmod= \
          delete|delete-before|delete-after|delete-during|delete-excluded|mirror",
     ),
+    (
+        "aws gsutil gcloud rclone docker podman kubectl",
+        Role::CopyByVerb,
+        "r|recursive exclude= include= profile= n|namespace= c= dryrun|inert",
+    ),
+    ("unzip", Role::None, "d> l|inert"),
     ("mv gmv", Role::Move, "t|target-directory= T|no-target-directory S|suffix="),
     ("ln", Role::Link, "t|target-directory= T|n|no-target-directory S|suffix="),
     ("gzip gunzip bzip2 bunzip2 xz unxz", Role::Compress, "c|stdout|k|keep l|t|list|test|inert S="),

@@ -98,7 +98,10 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
-    let wrapper = WRAPPERS.iter().find(|wrapper| among(wrapper.names, &command.program))?;
+    // A malformed assignment, as in `my-name=1 make`, is read as `env` would read it.
+    let name =
+        if command.name.known && command.program.contains('=') { "env" } else { &command.program };
+    let wrapper = WRAPPERS.iter().find(|wrapper| among(wrapper.names, name))?;
     let (first, mut rest) = Options::leading(&command.args, wrapper.options);
     let mut options = vec![first];
     // Flags may follow each word that stands before the command.
@@ -118,7 +121,10 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     for _ in 0..wrapper.operands {
         skip(&mut rest);
     }
-    if options.iter().any(|options| options.has("inert")) {
+    // A look-up takes only names, so with flags after them it is safer read as a call.
+    if options.iter().any(|options| options.has("inert"))
+        && !rest.iter().any(|word| word.text.starts_with('-'))
+    {
         return None;
     }
     let value = |name| options.iter().find_map(|options| options.value(name));
@@ -132,7 +138,11 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         if matches!(wrapper.runs, Runs::RemoteWords | Runs::RemoteCode) {
             (machine.context.remote, machine.cwd) = (true, None);
         }
-        let joined = matches!(wrapper.runs, Runs::Code | Runs::RemoteCode) && !rest.is_empty();
+        let calls_shell = rest.get(1).is_some_and(|flag| flag.text == "-c")
+            && among(shells::POSIX_SHELLS, &rest[0].text);
+        let joined = matches!(wrapper.runs, Runs::Code | Runs::RemoteCode)
+            && !rest.is_empty()
+            && !calls_shell;
         let stdin = command.stdin.as_ref();
         if let Some(code) =
             value("command").cloned().or_else(|| joined.then(|| Word::join(rest, " ")))

@@ -45,6 +45,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     };
     machine.script.commands[index].runs_download =
         code.origin == Origin::Download && code.is_opaque();
+    machine.script.commands[index].inline |= !code.is_opaque();
     machine.spend(code.size());
     let tokens = tokens::read(&code.text, among("perl ruby php", name));
     machine.isolated(|machine| {
@@ -62,6 +63,9 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
                 (Token::Name("system"), [Token::Mark('('), Token::Mark('$'), ..]) if awk => {
                     machine.script.commands[index].runs_input = true
                 }
+                (Token::Mark('>'), [Token::Text(file), ..]) if awk && prints(&tokens[..at]) => {
+                    machine.touch(index, Access::Write, &Word::literal(file.as_str()), false);
+                }
                 (Token::Name(function), after) => {
                     call(machine, index, function, &tokens[..at], after)
                 }
@@ -71,6 +75,16 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     });
     files::record(machine, command, index);
     Some(Word::opaque(Origin::Plain))
+}
+
+/// Whether these tokens end inside an awk `print` statement, where `>` redirects.
+fn prints(before: &[Token]) -> bool {
+    let mut statement = before
+        .iter()
+        .rev()
+        .take(MAX_TOKENS)
+        .take_while(|token| !matches!(token, Token::Mark('{' | '}' | ';')));
+    statement.any(|token| matches!(token, Token::Name("print" | "printf")))
 }
 
 fn call(machine: &mut Machine, index: usize, function: &str, before: &[Token], after: &[Token]) {

@@ -1,13 +1,17 @@
 //! The state that all readers share while they follow a script, and the limits on that work.
 
+mod files;
+mod functions;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::model::{program_name, resolve};
-use super::variables::{ARGUMENTS, Variables};
-use super::{
-    Access, Command, Dialect, Effect, Origin, Script, Word, bash, cmd, powershell, programs,
-};
+pub(super) use files::is_stream;
+
+use self::functions::Function;
+use super::model::program_name;
+use super::variables::Variables;
+use super::{Command, Dialect, Origin, Script, Word, bash, cmd, powershell};
 
 /// How deeply shells, substitutions, wrappers and blocks may nest.
 pub const MAX_DEPTH: usize = 16;
@@ -28,7 +32,8 @@ pub(super) struct Machine<'a> {
     pub previous_dir: Option<PathBuf>,
     pub pushed_dirs: Vec<Option<PathBuf>>,
     pub variables: Variables,
-    pub functions: BTreeMap<String, Function>,
+    functions: BTreeMap<String, Function>,
+    defined: Vec<String>,
     /// Bash code that runs when the script ends.
     pub traps: Vec<Word>,
     pub context: Context,
@@ -47,14 +52,9 @@ pub(super) struct Context {
     pub inline: bool,
     /// In a pipeline or a background job.
     pub parallel: bool,
+    /// The next call comes straight from Bash text, not from a wrapper, so it may name a function.
+    pub finds_functions: bool,
     wrapped: bool,
-}
-
-pub(super) struct Function {
-    body: String,
-    dialect: Dialect,
-    called: bool,
-    running: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -67,12 +67,14 @@ impl<'a> Machine<'a> {
             pushed_dirs: Vec::new(),
             variables: Variables::default(),
             functions: BTreeMap::new(),
+            defined: Vec::new(),
             traps: Vec::new(),
             context: Context {
                 dialect,
                 remote: false,
                 inline: false,
                 parallel: false,
+                finds_functions: false,
                 wrapped: false,
             },
             files: BTreeMap::new(),
@@ -85,15 +87,7 @@ impl<'a> Machine<'a> {
     pub fn run(mut self, source: &str) -> Script {
         self.read(source, self.context.dialect, None);
         self.context.wrapped = true;
-        for trap in std::mem::take(&mut self.traps) {
-            self.read(&trap.text, Dialect::Bash, None);
-        }
-        // Something out of sight may call a function that the script itself does not.
-        for name in self.functions.keys().cloned().collect::<Vec<_>>() {
-            if !self.functions[&name].called {
-                self.call_function(&name, Word::unknown("$@"), None);
-            }
-        }
+        self.finish();
         self.script
     }
 
@@ -168,46 +162,6 @@ impl<'a> Machine<'a> {
         output
     }
 
-    fn follow(&mut self, command: &Command, index: usize) -> Word {
-        let name =
-            if command.dialect == Dialect::Bash { &command.name.text } else { &command.program };
-        match self.functions.get(name) {
-            Some(function) if !function.running => {
-                self.call_function(name, Word::list(command.args.clone()), command.stdin.as_ref())
-            }
-            running => {
-                self.script.commands[index].forks_itself =
-                    running.is_some() && self.context.parallel;
-                programs::follow(self, command, index)
-            }
-        }
-    }
-
-    pub fn define(&mut self, name: String, body: &str) {
-        self.script.dynamic = true;
-        let dialect = self.context.dialect;
-        self.functions.insert(
-            name,
-            Function { body: body.to_owned(), dialect, called: false, running: false },
-        );
-    }
-
-    fn call_function(&mut self, name: &str, arguments: Word, stdin: Option<&Word>) -> Word {
-        let Some(function) = self.functions.get_mut(name) else { return Word::default() };
-        (function.called, function.running) = (true, true);
-        let (body, dialect) = (function.body.clone(), function.dialect);
-        let outer = self.variable(ARGUMENTS).unwrap_or_else(|| Word::unknown("$@"));
-        self.variables.set(ARGUMENTS, arguments);
-        let parallel = std::mem::take(&mut self.context.parallel);
-        let output = self.read(&body, dialect, stdin);
-        self.context.parallel = parallel;
-        self.variables.set(ARGUMENTS, outer);
-        if let Some(function) = self.functions.get_mut(name) {
-            function.running = false;
-        }
-        output
-    }
-
     /// Goes one level deeper, unless a limit forbids it. Changes to the context end with `inner`.
     pub fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Word) -> Word {
         if self.depth > MAX_DEPTH {
@@ -274,85 +228,6 @@ impl<'a> Machine<'a> {
         Some(Word::literal(path.to_string_lossy()))
     }
 
-    pub fn path(&self, word: &Word) -> Option<PathBuf> {
-        resolve(word, self.cwd.as_deref(), self.context.dialect).filter(|_| !self.context.remote)
-    }
-
-    pub fn change_dir(&mut self, target: &Word) {
-        let target = self.path(target).filter(|_| !target.glob);
-        self.previous_dir = std::mem::replace(&mut self.cwd, target);
-    }
-
-    /// What reading the file would give.
-    pub fn content(&mut self, file: &Word) -> Word {
-        if let ([piped], true) = (file.items(), file.text.starts_with("<(")) {
-            return piped.clone();
-        }
-        let Some(path) = self.path(file).filter(|_| !file.glob) else {
-            return Word::opaque(Origin::Plain);
-        };
-        let content = self.files.get(&path).filter(|_| !self.stopped()).cloned();
-        self.spend(content.as_ref().map_or(0, Word::size));
-        content.unwrap_or_else(|| Word::opaque(Origin::File(path)))
-    }
-
-    /// Records that a command touches the file that `word` names.
-    pub fn touch(
-        &mut self,
-        command: usize,
-        kind: Access,
-        word: &Word,
-        recursive: bool,
-    ) -> Option<&mut Effect> {
-        if is_stream(&word.text) || self.stopped() {
-            return None;
-        }
-        let path = self.path(word);
-        self.spend(
-            size_of::<Effect>()
-                + word.size()
-                + path.as_ref().map_or(0, |path| path.as_os_str().len()),
-        );
-        if let Some(path) = path.as_ref().filter(|_| kind != Access::Read) {
-            self.files.remove(path);
-        }
-        let word = word.clone();
-        let effect = Effect {
-            kind,
-            path,
-            word,
-            recursive,
-            command,
-            content: None,
-            append: false,
-            moved: false,
-        };
-        self.script.effects.push(effect);
-        self.script.effects.last_mut()
-    }
-
-    /// Records a write, and remembers known content in case the script goes on to run the file.
-    pub fn write(&mut self, command: usize, file: &Word, content: Word, append: bool) {
-        self.spend(content.size());
-        let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
-        let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
-        (effect.content, effect.append) = (Some(content.clone()), append);
-        if let Some(path) = effect.path.clone().filter(|_| !content.is_opaque()) {
-            let mut whole =
-                earlier.unwrap_or_else(|| if append { Word::unknown("") } else { Word::default() });
-            whole.append(content);
-            self.files.insert(path, whole);
-        }
-    }
-
-    /// The command that owns a redirection: the one recorded at `index`, or else an empty one.
-    pub fn owner(&mut self, index: usize) -> usize {
-        if index >= self.script.commands.len() {
-            self.call(vec![Word::default()], None);
-        }
-        index
-    }
-
     pub fn spend(&mut self, bytes: usize) {
         self.spent = self.spent.saturating_add(bytes);
         if self.spent > MAX_MEGABYTES << 20 {
@@ -375,15 +250,4 @@ impl<'a> Machine<'a> {
     pub fn stopped(&self) -> bool {
         self.script.limit.is_some()
     }
-}
-
-/// Names that lead to a stream or to nowhere, not to a file.
-pub(super) fn is_stream(name: &str) -> bool {
-    matches!(
-        name,
-        "" | "-" | "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/tty"
-    ) || name.starts_with("/dev/fd/")
-        || name.starts_with("<(")
-        || name.starts_with(">(")
-        || name.eq_ignore_ascii_case("nul")
 }

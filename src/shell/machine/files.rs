@@ -1,0 +1,99 @@
+//! The working folder, and what the script does to files.
+
+use std::path::PathBuf;
+
+use super::Machine;
+use crate::shell::model::resolve;
+use crate::shell::{Access, Effect, Origin, Word};
+
+impl Machine<'_> {
+    pub fn path(&self, word: &Word) -> Option<PathBuf> {
+        resolve(word, self.cwd.as_deref(), self.context.dialect).filter(|_| !self.context.remote)
+    }
+
+    pub fn change_dir(&mut self, target: &Word) {
+        let target = self.path(target).filter(|_| !target.glob);
+        self.previous_dir = std::mem::replace(&mut self.cwd, target);
+    }
+
+    /// What reading the file would give.
+    pub fn content(&mut self, file: &Word) -> Word {
+        if let ([piped], true) = (file.items(), file.text.starts_with("<(")) {
+            return piped.clone();
+        }
+        let Some(path) = self.path(file).filter(|_| !file.glob) else {
+            return Word::opaque(Origin::Plain);
+        };
+        let content = self.files.get(&path).filter(|_| !self.stopped()).cloned();
+        self.spend(content.as_ref().map_or(0, Word::size));
+        content.unwrap_or_else(|| Word::opaque(Origin::File(path)))
+    }
+
+    /// Records that a command touches the file that `word` names.
+    pub fn touch(
+        &mut self,
+        command: usize,
+        kind: Access,
+        word: &Word,
+        recursive: bool,
+    ) -> Option<&mut Effect> {
+        if is_stream(&word.text) || self.stopped() {
+            return None;
+        }
+        let path = self.path(word);
+        self.spend(
+            size_of::<Effect>()
+                + word.size()
+                + path.as_ref().map_or(0, |path| path.as_os_str().len()),
+        );
+        if let Some(path) = path.as_ref().filter(|_| kind != Access::Read) {
+            self.files.remove(path);
+        }
+        let word = word.clone();
+        let effect = Effect {
+            kind,
+            path,
+            word,
+            recursive,
+            command,
+            content: None,
+            append: false,
+            moved: false,
+        };
+        self.script.effects.push(effect);
+        self.script.effects.last_mut()
+    }
+
+    /// Records a write, and remembers known content in case the script goes on to run the file.
+    pub fn write(&mut self, command: usize, file: &Word, content: Word, append: bool) {
+        self.spend(content.size());
+        let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
+        let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
+        (effect.content, effect.append) = (Some(content.clone()), append);
+        if let Some(path) = effect.path.clone().filter(|_| !content.is_opaque()) {
+            let mut whole =
+                earlier.unwrap_or_else(|| if append { Word::unknown("") } else { Word::default() });
+            whole.append(content);
+            self.files.insert(path, whole);
+        }
+    }
+
+    /// The command that owns a redirection: the one recorded at `index`, or else an empty one.
+    pub fn owner(&mut self, index: usize) -> usize {
+        if index >= self.script.commands.len() {
+            self.call(vec![Word::default()], None);
+        }
+        index
+    }
+}
+
+/// Names that lead to a stream or to nowhere, not to a file.
+pub(in crate::shell) fn is_stream(name: &str) -> bool {
+    matches!(
+        name,
+        "" | "-" | "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/tty"
+    ) || name.starts_with("/dev/fd/")
+        || name.starts_with("<(")
+        || name.starts_with(">(")
+        || name.eq_ignore_ascii_case("nul")
+}

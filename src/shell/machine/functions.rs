@@ -1,0 +1,68 @@
+//! The functions that a Bash script defines. A body is kept as text and read at each call.
+
+use super::Machine;
+use crate::shell::variables::ARGUMENTS;
+use crate::shell::{Command, Dialect, Word, programs};
+
+pub(super) struct Function {
+    body: String,
+    called: bool,
+    running: bool,
+}
+
+impl Machine<'_> {
+    /// Follows a command into the function or the program of its name.
+    pub(super) fn follow(&mut self, command: &Command, index: usize) -> Word {
+        let name = &command.name.text;
+        let finds_functions = std::mem::take(&mut self.context.finds_functions);
+        match self.functions.get(name).filter(|_| finds_functions) {
+            Some(function) if !function.running => {
+                self.call_function(name, Word::list(command.args.clone()), command.stdin.as_ref())
+            }
+            running => {
+                self.script.commands[index].forks_itself =
+                    running.is_some() && self.context.parallel;
+                programs::follow(self, command, index)
+            }
+        }
+    }
+
+    pub fn define(&mut self, name: String, body: &str) {
+        self.script.dynamic = true;
+        self.defined.push(name.clone());
+        let function = Function { body: body.to_owned(), called: false, running: false };
+        let replaced = self.functions.insert(name, function).filter(|old| !old.called);
+        self.traps.extend(replaced.map(|old| Word::literal(old.body)));
+    }
+
+    fn call_function(&mut self, name: &str, arguments: Word, stdin: Option<&Word>) -> Word {
+        let Some(function) = self.functions.get_mut(name) else { return Word::default() };
+        (function.called, function.running) = (true, true);
+        let body = function.body.clone();
+        let outer = self.variable(ARGUMENTS).unwrap_or_else(|| Word::unknown("$@"));
+        self.variables.set(ARGUMENTS, arguments);
+        let parallel = std::mem::take(&mut self.context.parallel);
+        let output = self.read(&body, Dialect::Bash, stdin);
+        self.context.parallel = parallel;
+        self.variables.set(ARGUMENTS, outer);
+        if let Some(function) = self.functions.get_mut(name) {
+            function.running = false;
+        }
+        output
+    }
+
+    /// Follows the traps, and the functions that only something out of sight could call.
+    pub(super) fn finish(&mut self) {
+        while !self.stopped() {
+            if let Some(code) = self.traps.pop() {
+                self.read(&code.text, Dialect::Bash, None);
+            } else if let Some(name) = self.defined.pop() {
+                if self.functions.get(&name).is_some_and(|function| !function.called) {
+                    self.call_function(&name, Word::unknown("$@"), None);
+                }
+            } else {
+                break;
+            }
+        }
+    }
+}
