@@ -1,6 +1,7 @@
 //! The hooks, and the one table behind dispatch, help, `init`, `doctor` and the reference.
 
 mod dispatch;
+pub mod guard;
 mod hook;
 pub mod protect;
 
@@ -14,7 +15,7 @@ use crate::project::Project;
 /// In the order in which `run` calls them: guards, work on files, checks, and last what reports.
 pub static HOOKS: &[&Hook] = &[
     &protect::HOOK,
-    // &guard::HOOK,
+    &guard::HOOK,
     // &secrets::HOOK,
     // &format::HOOK,
     // &checks::LINT,

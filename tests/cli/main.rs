@@ -2,8 +2,13 @@
 
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
+mod guard;
+mod guard_properties;
 mod harness;
 mod programs;
 mod protect;
+mod shell;
+mod shell_properties;
+mod shell_pwsh;
 #[cfg(windows)]
 mod windows;

@@ -1,0 +1,147 @@
+//! Recursive deletion. The target decides, not the flags.
+
+use std::path::Path;
+
+use super::losses::{self, CACHES};
+use super::places::{self, Target, is_within};
+use super::{Guard, rules};
+use crate::project::{self, paths};
+use crate::shell::{Access, Command, Effect, Options, Word, among};
+
+impl Guard<'_> {
+    pub(super) fn check_deletion(&mut self, command: &Command, effect: &Effect) {
+        let recursive = effect.recursive || (effect.word.glob && effect.word.text.contains("**"));
+        // `Remove-Item` offers to recurse when it meets a folder.
+        if effect.kind != Access::Delete
+            || effect.moved
+            || !(recursive || command.program == "remove-item")
+        {
+            return;
+        }
+        let target = effect.path.as_ref().map(|path| Target::new(command, &effect.word, path));
+        if let Some(git) = command.git() {
+            // Without force, git itself refuses to remove what it could not bring back.
+            if let Some(target) =
+                target.filter(|_| Options::read(&git.args, "f|force").has("force"))
+            {
+                self.check_uncommitted(command, &target);
+            }
+            return;
+        }
+        let Some(target) = target else {
+            if recursive && !self.is_surely_disposable(command, &effect.word) {
+                let harm = format!(
+                    "recursively delete {}, which cannot be checked before it runs",
+                    effect.word.text
+                );
+                self.report(&rules::DELETE_UNKNOWN, command, harm);
+            }
+            return;
+        };
+        if !recursive && target.wildcards.is_some() {
+            return;
+        }
+        if let Some(what) = self.vital_part(&target) {
+            self.report(&rules::DELETE_ROOT, command, format!("delete {what}"));
+        } else if recursive {
+            self.check_tree(command, &target);
+        }
+    }
+
+    fn vital_part(&self, target: &Target) -> Option<&'static str> {
+        let roots = [&self.project.root, &self.project.checkout()].map(|root| paths::real(root));
+        let is_git_data = |root: &Path| {
+            let data = root.join(".git");
+            target.swallows(&data) || (is_within(&target.base, &data) && !target.is_search())
+        };
+        if target.is_whole()
+            && target.base.parent().is_none_or(|parent| parent.as_os_str().is_empty())
+        {
+            Some("everything on the drive")
+        } else if places::home(self.project).is_some_and(|home| target.swallows(&home)) {
+            Some("the home folder")
+        } else if roots.iter().any(|root| target.swallows(root)) {
+            Some("the whole project")
+        } else {
+            roots.iter().any(|root| is_git_data(root)).then_some("the repository's data in .git")
+        }
+    }
+
+    fn check_tree(&mut self, command: &Command, target: &Target) {
+        let shown = self.project.show(&target.path());
+        if !self.is_in_project(&target.base) {
+            if !places::is_temporary(self.project, &target.base) {
+                self.report(
+                    &rules::DELETE_OUTSIDE,
+                    command,
+                    format!("recursively delete {shown}, which is outside the project"),
+                );
+            }
+        } else if target.is_search()
+            && (project::is_checkout(&target.base)
+                || target.base == paths::real(&self.project.root))
+        {
+            if !is_cache(&shown) {
+                self.report(
+                    &rules::DELETE_UNKNOWN,
+                    command,
+                    format!("delete whatever matches {shown} in the whole project"),
+                );
+            }
+        } else if !is_cache(&shown) {
+            self.check_uncommitted(command, target);
+        }
+    }
+
+    fn is_in_project(&self, path: &Path) -> bool {
+        let root = paths::real(&self.project.root);
+        match places::home(self.project).filter(|home| is_within(home, &root)) {
+            // Starting the client in the home folder, or above it, does not make all of that disposable.
+            Some(home) => {
+                is_within(path, &root)
+                    && !places::is_system(path)
+                    && path != home
+                    && path.parent() != Some(&home)
+            }
+            None => {
+                is_within(path, &root)
+                    || (path.has_root() && self.project.checkout_of(path).is_some())
+            }
+        }
+    }
+
+    fn check_uncommitted(&mut self, command: &Command, target: &Target) {
+        match self.losses.under(target) {
+            Ok(lost) if lost.is_empty() => {}
+            Ok(lost) => self.report(
+                &rules::DELETE_UNCOMMITTED,
+                command,
+                format!("delete {}", losses::describe(&lost)),
+            ),
+            Err(error) => self.undecided(format!("{error:#}")),
+        }
+    }
+
+    /// Whether the known parts of a word settle it: `$app/node_modules`, or `/tmp/build-$id`.
+    fn is_surely_disposable(&self, command: &Command, word: &Word) -> bool {
+        let start = &word.text[..word.text.find(['$', '%', '`', '(']).unwrap_or(word.text.len())];
+        let in_temp = || {
+            let Some(path) = command.path(&Word::literal(format!("{start}*"))) else {
+                return start.starts_with("/tmp/");
+            };
+            let target = Target::new(command, &Word { glob: true, ..word.clone() }, &path);
+            places::is_temporary(self.project, &target.base)
+                && !self.is_in_project(&target.base)
+                && self.vital_part(&target).is_none()
+        };
+        is_cache(&word.text)
+            || (start.contains(['/', '\\']) && !word.text.contains("..") && in_temp())
+    }
+}
+
+fn is_cache(path: &str) -> bool {
+    path.trim_end_matches(['/', '\\'])
+        .rsplit(['/', '\\'])
+        .next()
+        .is_some_and(|name| among(CACHES, name))
+}

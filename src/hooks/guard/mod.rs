@@ -1,0 +1,140 @@
+//! Stops destructive commands.
+
+mod branches;
+mod deletion;
+mod git;
+mod losses;
+mod places;
+mod rules;
+mod services;
+mod system;
+
+use std::fmt::Display;
+
+use anyhow::Result;
+pub use rules::{RULES, Rule};
+
+use self::losses::Losses;
+use super::{Context, Hook};
+use crate::client::{Decision, Tool, Trigger, Verdict};
+use crate::config::{Kind, Opt, Options, Preset};
+use crate::project::Project;
+use crate::shell::{Command, Script};
+use crate::text;
+
+pub const HOOK: Hook = Hook {
+    about: "Stop destructive commands",
+    details: include_str!("details.md"),
+    options: &[&ALLOW, &WARN, &PROTECTED_BRANCHES, &NO_COMMIT_ON],
+    is_guard: true,
+    ..Hook::new("guard", &[Trigger::Before(Tool::Shell)], run)
+};
+
+const ALLOW: Opt = Opt::new("allow", Kind::ListOf(&rules::IDS), "Rules to turn off").adding_up();
+const WARN: Opt =
+    Opt::new("warn", Kind::ListOf(&rules::IDS), "Rules that warn instead of stopping");
+const PROTECTED_BRANCHES: Opt = Opt::new(
+    "protected-branches",
+    Kind::List,
+    "Branches that may not be force-pushed or deleted; `release/*` works",
+)
+.preset(Preset::List(&["main", "master"]));
+const NO_COMMIT_ON: Opt =
+    Opt::new("no-commit-on", Kind::List, "Branches on which commits are refused");
+
+/// More findings of one rule would only lengthen the reply.
+const MAX_FINDINGS_PER_RULE: usize = 3;
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let Some(script) = cx.script() else { return Ok(Verdict::pass()) };
+    let mut guard = Guard::new(cx.project, cx.options);
+    guard.inspect(script);
+    Ok(guard.verdict)
+}
+
+/// One inspection: what has been found so far, and what has been learned about repositories.
+struct Guard<'a> {
+    project: &'a Project,
+    options: &'a Options,
+    verdict: Verdict,
+    fired: Vec<&'static str>,
+    losses: Losses,
+    branches: branches::Switches,
+    /// The git aliases that are being looked into.
+    aliases: Vec<String>,
+}
+
+impl<'a> Guard<'a> {
+    fn new(project: &'a Project, options: &'a Options) -> Self {
+        let (losses, branches) = Default::default();
+        Self {
+            project,
+            options,
+            verdict: Verdict::pass(),
+            fired: Vec::new(),
+            losses,
+            branches,
+            aliases: Vec::new(),
+        }
+    }
+
+    fn inspect(&mut self, script: &Script) {
+        for command in &script.commands {
+            self.check_git(command);
+            self.check_system(command);
+            self.check_services(command);
+        }
+        for effect in &script.effects {
+            if let Some(command) = script.commands.get(effect.command) {
+                self.check_deletion(command, effect);
+                self.check_disk_write(command, effect);
+            }
+        }
+        if let Some(cause) = &script.limit {
+            self.undecided(format!("{cause}. Split it into simpler commands."));
+        }
+    }
+
+    /// Reports that `command` breaks `rule`. `harm` continues "… would".
+    fn report(&mut self, rule: &'static Rule, command: &Command, harm: impl Display) {
+        let listed = |option| self.options.list(option).contains(&rule.id);
+        if listed(&ALLOW)
+            || self.fired.iter().filter(|id| **id == rule.id).count() >= MAX_FINDINGS_PER_RULE
+        {
+            return;
+        }
+        let subject = match text::excerpt(&command.to_string(), 120) {
+            _ if command.program.is_empty() => "This redirection".to_owned(),
+            typed if command.inline => format!("Inline code in this command (`{typed}`)"),
+            typed => format!("`{typed}`"),
+        };
+        let reason = format!(
+            "{subject} would {} (rule: {}). {}",
+            text::excerpt(&harm.to_string(), 400),
+            rule.id,
+            rule.instead
+        );
+        let verdict = if listed(&WARN) {
+            Verdict::tell_claude(format!("hookbelt guard: {reason}"))
+                .and(Verdict::tell_person(reason))
+        } else if rule.decision == Decision::Ask || command.inline {
+            // Inline code is only skimmed, so the person has the last word on it.
+            Verdict::ask(reason)
+        } else {
+            Verdict::deny(reason).and(Verdict::tell_person(format!(
+                "stopped a command. To make an exception, add \"{}\" to `allow` or `warn` under [guard] in hookbelt.toml.",
+                rule.id
+            )))
+        };
+        self.fired.push(rule.id);
+        self.add(verdict);
+    }
+
+    fn undecided(&mut self, cause: impl Display) {
+        self.add(Verdict::ask(format!("cannot decide: {cause}")));
+    }
+
+    fn add(&mut self, verdict: Verdict) {
+        self.verdict = std::mem::take(&mut self.verdict).and(verdict);
+    }
+}
