@@ -55,6 +55,28 @@ pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
+/// A regular file, locked until it is dropped. A new one is private, and gets its folders.
+pub fn open_to_append(path: &Path) -> Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.mode(0o600).custom_flags(libc::O_NONBLOCK);
+    }
+    // Windows locks no file that is open for appending alone.
+    options.read(true).append(true).create(true);
+    let open = || -> Result<File> {
+        let file = options.open(path).or_else(|_| {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            options.open(path)
+        })?;
+        ensure!(file.metadata()?.is_file(), "it is not a regular file");
+        file.lock()?;
+        Ok(file)
+    };
+    open().with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// A text file that is written back in the encoding that it was saved in.
 pub struct TextFile {
     pub path: PathBuf,

@@ -74,6 +74,10 @@ impl<'a> Session<'a> {
         Self { id }
     }
 
+    pub fn has(&self, name: impl Hash) -> bool {
+        self.open_existing(name).is_some()
+    }
+
     pub fn get<T: DeserializeOwned>(&self, name: impl Hash) -> Option<T> {
         let bytes = read_all(&mut self.open_existing(name)?);
         serde_json::from_slice(&bytes).ok()

@@ -17,6 +17,25 @@ pub struct Change {
     pub code: [u8; 2],
 }
 
+impl Status {
+    /// `1 staged, 2 untracked (a.ts, b.ts and 1 more)`, with at most `names` names.
+    pub fn summary(&self, names: usize) -> String {
+        let count = |state: &str, is_so: fn(&Change) -> bool| {
+            let number = self.changes.iter().filter(|change| is_so(change)).count();
+            (number > 0).then(|| format!("{number} {state}"))
+        };
+        let counts = [
+            count("conflicted", Change::is_conflicted),
+            count("staged", Change::is_staged),
+            count("modified", Change::is_unstaged),
+            count("untracked", Change::is_untracked),
+        ];
+        let counts: Vec<_> = counts.into_iter().flatten().collect();
+        let paths = self.changes.iter().map(|change| &change.path);
+        format!("{} ({})", counts.join(", "), crate::text::some_of(paths, names))
+    }
+}
+
 impl Change {
     pub fn is_untracked(&self) -> bool {
         &self.code == b"??"

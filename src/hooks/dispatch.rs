@@ -118,15 +118,12 @@ fn serve(hook: &Hook, call: &Call, moment: &Moment, so_far: Verdict) -> Verdict 
     let verdict = match outcome {
         Ok(verdict) => verdict.signed(hook.name),
         Err(error) if asks => Verdict::ask(format!("cannot decide: {error:#}")).signed(hook.name),
-        Err(error) if was_said_before(call, &error) => Verdict::pass(),
+        Err(error) if error.is::<Missing>() => {
+            call.tell_once(format!("{error:#}")).signed(hook.name)
+        }
         Err(error) => Verdict::tell_person(format!("{error:#}")).signed(hook.name),
     };
     so_far.and(verdict)
-}
-
-fn was_said_before(call: &Call, error: &anyhow::Error) -> bool {
-    let missing = error.downcast_ref::<Missing>().filter(|_| !call.is_rehearsal);
-    missing.is_some_and(|Missing(program)| !call.session().is_first_time(("missing", program)))
 }
 
 /// The answer when a hook cannot even start. It names no hook, since all may share the cause.

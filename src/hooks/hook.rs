@@ -118,6 +118,12 @@ impl<'a> Call<'a> {
     pub fn session(&self) -> Session<'a> {
         Session::new(&self.event.session_id)
     }
+
+    /// Tells the person `text`, unless a hook has already done so in this session.
+    pub fn tell_once(&self, text: String) -> Verdict {
+        let is_news = self.is_rehearsal || self.session().is_first_time(("told", &text));
+        if is_news { Verdict::tell_person(text) } else { Verdict::pass() }
+    }
 }
 
 /// One hook's view of the call.
