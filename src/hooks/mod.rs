@@ -1,9 +1,17 @@
 //! The hooks, and the one table behind dispatch, help, `init`, `doctor` and the reference.
 
+mod backup_transcript;
+mod context;
 mod dispatch;
+mod git_dirty;
 pub mod guard;
 mod hook;
+mod inject_todo;
+mod load_env;
+mod log;
+pub mod notify;
 pub mod protect;
+mod secrets;
 
 pub use dispatch::{Caller, answer, broken};
 pub use hook::{Call, Context, GitHook, Hook};
@@ -16,7 +24,7 @@ use crate::project::Project;
 pub static HOOKS: &[&Hook] = &[
     &protect::HOOK,
     &guard::HOOK,
-    // &secrets::HOOK,
+    &secrets::HOOK,
     // &format::HOOK,
     // &checks::LINT,
     // &checks::TYPECHECK,
@@ -26,15 +34,15 @@ pub static HOOKS: &[&Hook] = &[
     // &commit_check::HOOK,
     // &rules::HOOK,
     // &approve::HOOK,
-    // &load_env::HOOK,
-    // &context::COMPACT_REMINDER,
-    // &context::INJECT_CONTEXT,
-    // &inject_todo::HOOK,
-    // &backup_transcript::HOOK,
+    &load_env::HOOK,
+    &context::COMPACT_REMINDER,
+    &context::INJECT_CONTEXT,
+    &inject_todo::HOOK,
+    &backup_transcript::HOOK,
     // &auto_commit::HOOK,
-    // &git_dirty::HOOK,
-    // &log::HOOK,
-    // &notify::HOOK,
+    &git_dirty::HOOK,
+    &log::HOOK,
+    &notify::HOOK,
 ];
 
 pub fn find(name: &str) -> Option<&'static Hook> {

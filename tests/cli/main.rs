@@ -2,11 +2,20 @@
 
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
+mod backup_transcript;
+mod context;
+mod git_dirty;
 mod guard;
 mod guard_properties;
 mod harness;
+mod inject_todo;
+mod load_env;
+mod log;
+mod notify;
+mod notify_desktop;
 mod programs;
 mod protect;
+mod secrets;
 mod shell;
 mod shell_properties;
 mod shell_pwsh;

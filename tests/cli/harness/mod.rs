@@ -1,5 +1,6 @@
 //! A scratch home and project, and the real binary run inside them with a clean environment.
 
+mod checkouts;
 pub mod events;
 mod reply;
 

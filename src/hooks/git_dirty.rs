@@ -1,0 +1,66 @@
+//! Reports uncommitted work when Claude stops.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Context, Hook};
+use crate::client::{Decision, Moment, Trigger, Verdict};
+use crate::config::{Kind, Opt};
+use crate::git::{self, Status};
+use crate::project;
+
+pub const HOOK: Hook = Hook {
+    about: "Report uncommitted work",
+    details: "When Claude has finished, shows you the branch, the counts and the first few names. It is \
+        silent in a clean checkout and outside a repository, and takes no lock on the index.\n\n\
+        With `block`, Claude is sent back once to commit or explain, and not again for the same set \
+        of changes.\n",
+    options: &[&BLOCK],
+    ..Hook::new("git-dirty", &[Trigger::Stop], run)
+};
+
+const BLOCK: Opt = Opt::new("block", Kind::Flag, "Send Claude back once to deal with the changes");
+
+const NAMES_SHOWN: usize = 5;
+const HELD_BACK: &str = "git-dirty held back";
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let Moment::Stop(stop) = cx.moment else { return Ok(Verdict::pass()) };
+    let blocks = cx.options.flag(&BLOCK);
+    if !cx.turn_is_over() {
+        if blocks && cx.so_far.decision == Decision::Deny && !cx.is_rehearsal {
+            // Without the note, the person is told instead.
+            let _ = cx.session().push(HELD_BACK, &());
+        }
+        return Ok(Verdict::pass());
+    }
+    let checkout = cx.project.checkout();
+    if !project::is_checkout(&checkout) {
+        return Ok(Verdict::pass());
+    }
+    let status = git::status(&checkout, &[])?;
+    if status.changes.is_empty() {
+        return Ok(Verdict::pass());
+    }
+    let branch = status.branch.as_deref().unwrap_or("a detached HEAD");
+    let summary = format!("uncommitted work on {branch}: {}", status.summary(NAMES_SHOWN));
+    Ok(if blocks && may_send_back(cx, stop.is_retry, &checkout, &status) {
+        Verdict::deny(format!(
+            "{summary}. Commit what belongs to this task, or tell the user why it stays uncommitted."
+        ))
+    } else {
+        Verdict::tell_person(summary)
+    })
+}
+
+/// A retry is our first chance only if it was another hook that caused it.
+fn may_send_back(cx: &Context, is_retry: bool, checkout: &Path, status: &Status) -> bool {
+    if cx.is_rehearsal {
+        return !is_retry;
+    }
+    let was_held_back = !cx.session().take::<()>(HELD_BACK).is_empty();
+    let head = git::open(checkout).and_then(|repository| repository.head().ok()?.target());
+    let changes: Vec<_> = status.changes.iter().map(|change| &change.path).collect();
+    (!is_retry || was_held_back) && cx.session().is_first_time((HOOK.name, head, changes))
+}

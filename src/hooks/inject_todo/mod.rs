@@ -1,0 +1,48 @@
+//! Gives Claude the open items of a to-do list.
+
+mod checklist;
+
+use anyhow::Result;
+
+use super::context::{drop_if_known, notes};
+use super::{Context, Hook};
+use crate::client::{Moment, Trigger, Verdict};
+use crate::config::{Kind, Opt, Preset};
+
+pub const HOOK: Hook = Hook {
+    about: "Give Claude the open items of your to-do list",
+    details: "Runs when a session starts and with each prompt that you type. Finished checklist items \
+        (`- [x]`, or struck through) are dropped with their notes, and so are headings that are left \
+        empty. Plain text is kept. A list with nothing open adds nothing, and a missing file is no \
+        error. A file that `protect` hides is never read out.\n",
+    options: &[&FILE, &ONLY_CHANGES],
+    ..Hook::new("inject-todo", &[Trigger::Prompt, Trigger::SessionStart], run)
+};
+
+const FILE: Opt = Opt::new("file", Kind::List, "The to-do lists")
+    .preset(Preset::List(&["TODO.md", "~/today-todo.md"]));
+const ONLY_CHANGES: Opt =
+    Opt::new("only-changes", Kind::Flag, "Repeat the items only when they have changed");
+
+fn run(cx: &Context) -> Result<Verdict> {
+    if matches!(cx.moment, Moment::Prompt { is_typed: false, .. }) {
+        return Ok(Verdict::pass());
+    }
+    let files = cx.options.list(&FILE);
+    let mut verdict: Verdict = files.iter().map(|name| open_items(cx, name)).collect();
+    if cx.options.flag(&ONLY_CHANGES) {
+        drop_if_known(cx, (HOOK.name, files), &mut verdict);
+    }
+    Ok(verdict)
+}
+
+fn open_items(cx: &Context, name: &str) -> Verdict {
+    match notes::read(cx, name) {
+        Ok(Some(note)) => match checklist::without_finished(&note.text) {
+            open if open.is_empty() => Verdict::pass(),
+            open => Verdict::tell_claude(format!("Open items in {}:\n{open}", note.name)),
+        },
+        Ok(None) => Verdict::pass(),
+        Err(error) => Verdict::tell_person(format!("{error:#}")),
+    }
+}

@@ -1,0 +1,85 @@
+//! Reads dotenv files. The usual crates expand `$NAME` from our own environment, and quote the
+//! offending line, value and all, in their errors.
+
+#[derive(Debug, PartialEq)]
+pub struct Variable {
+    /// Safe as a shell's variable name.
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Default)]
+pub struct Parsed {
+    pub variables: Vec<Variable>,
+    /// Line numbers, and what is wrong there.
+    pub faults: Vec<(usize, &'static str)>,
+}
+
+pub fn parse(text: &str) -> Parsed {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut parsed = Parsed::default();
+    let mut lines = (1..).zip(text.lines());
+    while let Some((number, line)) = lines.next() {
+        if is_blank_or_comment(line) {
+            continue;
+        }
+        let Some((name, spelling)) = line.split_once('=') else {
+            parsed.faults.push((number, "this is not NAME=value, so it was skipped"));
+            continue;
+        };
+        let name = name.trim();
+        let exported = name.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t']));
+        let name = exported.map_or(name, str::trim_start);
+        match value(spelling, &mut lines.by_ref().map(|(_, line)| line)) {
+            Ok(value) if is_name(name) => {
+                parsed.variables.push(Variable { name: name.into(), value })
+            }
+            Ok(_) => {
+                parsed.faults.push((number, "a shell cannot have this name, so it was skipped"))
+            }
+            Err(fault) => parsed.faults.push((number, fault)),
+        }
+    }
+    parsed
+}
+
+fn is_blank_or_comment(text: &str) -> bool {
+    text.trim_start().chars().next().is_none_or(|first| first == '#')
+}
+
+fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn value<'a>(
+    spelling: &'a str,
+    more_lines: &mut impl Iterator<Item = &'a str>,
+) -> Result<String, &'static str> {
+    let mut characters = spelling.trim_start().chars();
+    let Some(quote @ ('"' | '\'')) = characters.next() else {
+        let comment = [" #", "\t#"].iter().filter_map(|start| spelling.find(start)).min();
+        return Ok(spelling[..comment.unwrap_or(spelling.len())].trim().to_owned());
+    };
+    let mut value = String::new();
+    loop {
+        match characters.next() {
+            Some(closing) if closing == quote => break,
+            Some('\\') if quote == '"' => match characters.next() {
+                Some('n') => value.push('\n'),
+                Some('r') => value.push('\r'),
+                Some(escaped @ ('"' | '\\' | '$')) => value.push(escaped),
+                other => value.extend(['\\'].into_iter().chain(other)),
+            },
+            Some(character) => value.push(character),
+            None => {
+                let next =
+                    more_lines.next().ok_or("a quote is never closed, so the rest was skipped")?;
+                value.push('\n');
+                characters = next.chars();
+            }
+        }
+    }
+    let is_whole = is_blank_or_comment(characters.as_str());
+    is_whole.then_some(value).ok_or("text follows the closing quote, so it was skipped")
+}

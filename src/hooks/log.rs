@@ -1,0 +1,159 @@
+//! Appends a line to a log for each change, command and Stop.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use regex_lite::Regex;
+use serde_json::json;
+
+use super::{Context, Hook};
+use crate::client::{Action, Decision, Moment, Tool, ToolCall, Trigger, Verdict};
+use crate::config::{Kind, Opt, Preset};
+use crate::project::paths;
+use crate::shell::Word;
+use crate::{files, git, secret, text};
+
+pub const HOOK: Hook = Hook {
+    about: "Append to a change and activity log",
+    details: "Writes one line for each file that Claude changed, each command and each Stop:\n\n\
+        ```text\n2026-03-02 14:32:15 [Edit] src/cart.ts\n2026-03-02 14:32:20 [Bash] npm test (failed)\n```\n\n\
+        With `json`, each line is an object with `time`, `session`, `event`, and `tool` with `file` or \
+        `command`. The log holds no file content: heredocs and text that a command writes to a file \
+        are left out. Tokens, and values that stand where a password does, are masked. At 5 MiB the \
+        file is renamed, and three old ones are kept. It is listed in `.git/info/exclude`.\n",
+    options: &[&FILE, &JSON],
+    ..Hook::new("log", ON, run)
+};
+
+const ON: &[Trigger] = &[
+    Trigger::After(Tool::Edit),
+    Trigger::After(Tool::Shell),
+    Trigger::AfterFailedCommand,
+    Trigger::Stop,
+];
+
+const FILE: Opt = Opt::new("file", Kind::Text, "The log, from the project's root")
+    .preset(Preset::Text(".claude/change-log.txt"));
+const JSON: Opt = Opt::new("json", Kind::Flag, "Write JSON Lines");
+
+const ROTATE_AT: u64 = 5 << 20;
+const OLD_LOGS: usize = 3;
+const MAX_COMMAND: usize = 400;
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let now = jiff::ZonedDateTime::now();
+    let render = if cx.options.flag(&JSON) { as_json } else { as_text };
+    let lines: String = entries(cx).iter().map(|entry| render(cx, &now, entry) + "\n").collect();
+    let path = cx.project.resolve(cx.options.text(&FILE).unwrap_or_default(), &cx.project.root);
+    if cx.is_rehearsal {
+        let log = cx.project.show(&path);
+        return Ok(Verdict::tell_person(format!("would add to {log}: {}", lines.trim_end())));
+    }
+    let appended = append(&cx.project.root, &path, &lines);
+    Ok(appended.map_or_else(|error| cx.tell_once(format!("{error:#}")), |()| Verdict::pass()))
+}
+
+enum Entry<'a> {
+    Change { tool: &'a str, file: String },
+    Command { tool: &'a str, command: String, failed: bool },
+    Stop { outcome: &'static str },
+}
+
+fn entries<'a>(cx: &Context<'a>) -> Vec<Entry<'a>> {
+    match cx.tool() {
+        Some(ToolCall { name: tool, action: Action::Change(edits), .. }) => {
+            let file = |path| cx.project.show(&cx.project.resolve(path, &cx.project.cwd));
+            edits.iter().map(|edit| Entry::Change { tool, file: file(&edit.path) }).collect()
+        }
+        Some(ToolCall { name: tool, action: Action::Run { script, .. }, .. }) => {
+            let failed = matches!(cx.moment, Moment::AfterFailedTool(_));
+            vec![Entry::Command { tool, command: summarise(cx, script), failed }]
+        }
+        _ if cx.so_far.decision == Decision::Deny => vec![Entry::Stop { outcome: "sent back" }],
+        _ => vec![Entry::Stop { outcome: "finished" }],
+    }
+}
+
+/// The command as one short line with no secret and no file content.
+fn summarise(cx: &Context, command: &str) -> String {
+    // The margin lets a token that straddles the end of the excerpt be recognised.
+    let mut shown = command[..command.floor_char_boundary(MAX_COMMAND * 32)].replace("\r\n", "\n");
+    let document = ["<<", "@'\n", "@\"\n"].iter().filter_map(|opener| shown.find(opener)).min();
+    if let Some(end) = document.and_then(|start| Some(start + shown[start..].find('\n')?)) {
+        shown.replace_range(end.., " …");
+    }
+    let mut effects = cx.script().into_iter().flat_map(|script| &script.effects);
+    let spells_content = |content: &Word| content.known || content.text.contains(' ');
+    if effects.any(|effect| effect.content.as_ref().is_some_and(spells_content)) {
+        shown = without_content(&shown);
+    }
+    let masked = secret::mask_command(&shown);
+    text::excerpt(&masked.trim().replace("\\\n", " ").replace('\n', " ; "), MAX_COMMAND)
+}
+
+/// Escapes make written text differ from its spelling, so all that could be such text goes.
+fn without_content(command: &str) -> String {
+    const EDITS: [(&str, &str); 3] = [
+        (r#"(?s)"(?:[\\`].|[^"])*"?|'[^']*'?"#, "'…'"),
+        (r"(?i)\b(echo|printf|write-output) [^>|;&\n]*", "$1 … "),
+        (r"(?i)(<<<|-Value) *[^\s'][^\s>|;&]*", "$1 …"),
+    ];
+    EDITS.iter().fold(command.to_owned(), |text, (spelling, instead)| {
+        let spelling = Regex::new(spelling).expect("built-in expressions are valid");
+        spelling.replace_all(&text, *instead).into_owned()
+    })
+}
+
+fn as_text(_: &Context, now: &jiff::ZonedDateTime, entry: &Entry) -> String {
+    let what = match entry {
+        Entry::Change { tool, file } => format!("[{tool}] {file}"),
+        Entry::Command { tool, command, failed: false } => format!("[{tool}] {command}"),
+        Entry::Command { tool, command, failed: true } => format!("[{tool}] {command} (failed)"),
+        Entry::Stop { outcome } => format!("[Stop] {outcome}"),
+    };
+    format!("{} {what}", now.strftime("%F %T"))
+}
+
+fn as_json(cx: &Context, now: &jiff::ZonedDateTime, entry: &Entry) -> String {
+    let (time, session) = (now.strftime("%FT%T%:z").to_string(), &cx.event.session_id);
+    let object = match entry {
+        Entry::Change { tool, file } => {
+            json!({ "time": time, "session": session, "event": "change", "tool": tool, "file": file })
+        }
+        Entry::Command { tool, command, failed } => json!({
+            "time": time, "session": session, "event": "command",
+            "tool": tool, "command": command, "failed": failed,
+        }),
+        Entry::Stop { outcome } => {
+            json!({ "time": time, "session": session, "event": "stop", "outcome": outcome })
+        }
+    };
+    object.to_string()
+}
+
+fn append(root: &Path, path: &Path, lines: &str) -> Result<()> {
+    let mut log = files::open_to_append(path)?;
+    let is_new = log.metadata()?.len() == 0;
+    let context = || format!("cannot write {}", path.display());
+    log.write_all(lines.as_bytes()).with_context(context)?;
+    if is_new {
+        git::exclude(root, path, "*")?;
+    }
+    // By name, not by handle: a writer that waited for the lock may hold a log already renamed.
+    if fs::metadata(path).is_ok_and(|current| current.len() >= ROTATE_AT) {
+        git::exclude(root, path, "*")?;
+        rotate(&paths::real(path)).with_context(context)?;
+    }
+    Ok(())
+}
+
+fn rotate(log: &Path) -> std::io::Result<()> {
+    let numbered = |number: usize| match number {
+        0 => log.to_owned(),
+        _ => PathBuf::from(log).with_added_extension(number.to_string()),
+    };
+    let mut present = (0..OLD_LOGS).rev().filter(|number| numbered(*number).exists());
+    present.try_for_each(|number| fs::rename(numbered(number), numbered(number + 1)))
+}

@@ -1,0 +1,157 @@
+//! Hands a notice to a copy of hookbelt, so that a service that hangs holds up nobody.
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fmt, thread};
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{HOOK, desktop, sound, terminal, webhook};
+use crate::process::{BACKGROUND_FLAG, Job};
+use crate::state::Session;
+
+const DEADLINE: Duration = Duration::from_secs(10);
+/// A program that a delivery starts has to end before the delivery does.
+pub const HELPER_DEADLINE: Duration = Duration::from_secs(8);
+
+/// Both parts are one line with no control characters.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Notice {
+    pub title: String,
+    pub body: String,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} - {}", self.title, self.body)
+    }
+}
+
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+pub enum Channel {
+    Desktop {
+        sound: bool,
+    },
+    /// From WSL, through the Windows build at `program`.
+    WindowsHost {
+        program: PathBuf,
+        sound: bool,
+    },
+    Sound,
+    Webhook {
+        variable: String,
+        format: Option<String>,
+    },
+    Terminal,
+    Bell,
+}
+
+impl Channel {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Desktop { .. } | Self::WindowsHost { .. } => "desktop",
+            Self::Sound => "sound",
+            Self::Webhook { .. } => "webhook",
+            Self::Terminal | Self::Bell => "terminal",
+        }
+    }
+
+    /// What to write to the terminal, for the channels that need no more than that.
+    pub fn sequence(&self, notice: &Notice) -> Option<String> {
+        match self {
+            Self::Terminal => Some(terminal::sequence(notice)),
+            Self::Bell => Some(terminal::BELL.to_string()),
+            _ => None,
+        }
+    }
+
+    /// Why the latest delivery this way failed, if it did.
+    pub fn last_failure(&self) -> Option<String> {
+        outcomes().get::<Option<String>>(self).flatten()
+    }
+
+    fn record(&self, failure: Option<String>) {
+        if failure != self.last_failure() {
+            // There is nobody to tell that it cannot be recorded.
+            let _ = outcomes().set(self, &failure);
+        }
+    }
+}
+
+/// Shared by all sessions, since a delivery often ends after its session does.
+fn outcomes() -> Session<'static> {
+    Session::new("notification outcomes")
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Delivery {
+    pub channel: Channel,
+    pub notice: Notice,
+}
+
+impl Delivery {
+    /// Returns at once. The error may be that of the previous delivery; this one is still tried.
+    pub fn start(&self) -> Result<()> {
+        if let Channel::Webhook { variable, .. } = &self.channel {
+            webhook::url_in(variable)?;
+        }
+        let earlier = self.channel.last_failure();
+        Job::in_background(HOOK.name)?.input(serde_json::to_vec(self)?).detach()?;
+        let Some(cause) = earlier else { return Ok(()) };
+        bail!(
+            "the last {} notification was not delivered: {cause}. Run `hookbelt try notify`.",
+            self.channel.name()
+        )
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for(Job::in_background(HOOK.name)?.timeout(DEADLINE * 2))
+    }
+
+    fn wait_for(&self, worker: Job) -> Result<()> {
+        let finished = worker.input(serde_json::to_vec(self)?).run()?;
+        ensure!(finished.code != Some(OUT_OF_TIME), out_of_time());
+        ensure!(finished.succeeded(), "{}", finished.output().trim_start_matches("error: "));
+        Ok(())
+    }
+
+    fn make(&self) -> Result<()> {
+        let notice = &self.notice;
+        match &self.channel {
+            Channel::Desktop { sound } => desktop::show(notice, *sound),
+            Channel::WindowsHost { program, sound } => {
+                let worker = Job::new(program).args([BACKGROUND_FLAG, HOOK.name]);
+                let toast =
+                    Self { channel: Channel::Desktop { sound: *sound }, notice: notice.clone() };
+                toast.wait_for(worker.timeout(HELPER_DEADLINE))
+            }
+            Channel::Sound => sound::play(),
+            Channel::Webhook { variable, format } => {
+                webhook::post(variable, format.as_deref(), notice)
+            }
+            Channel::Terminal | Channel::Bell => bail!("only the client can write to the terminal"),
+        }
+    }
+}
+
+/// The worker's exit code at its deadline.
+const OUT_OF_TIME: i32 = 124;
+
+fn out_of_time() -> String {
+    format!("no answer within {} s", DEADLINE.as_secs())
+}
+
+/// The worker. It delivers on the main thread, which is where macOS runs its event loop.
+pub fn work(input: &[u8]) -> Result<()> {
+    let delivery: Delivery = serde_json::from_slice(input)?;
+    let channel = delivery.channel.clone();
+    thread::spawn(move || {
+        thread::sleep(DEADLINE);
+        channel.record(Some(out_of_time()));
+        std::process::exit(OUT_OF_TIME);
+    });
+    let outcome = delivery.make();
+    delivery.channel.record(outcome.as_ref().err().map(|error| format!("{error:#}")));
+    outcome
+}

@@ -1,0 +1,116 @@
+//! The system's own notifications, and whether the person can see them.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::Result;
+use notify_rust::Notification;
+
+use super::delivery::{Channel, Notice};
+use super::is_set;
+use crate::process;
+
+const HAS_OWN_SERVICE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// The desktop where there may be one, and the terminal unless the desktop is sure to be seen.
+pub fn channels(sound: bool) -> Vec<Channel> {
+    if is_remote() {
+        return vec![Channel::Terminal];
+    }
+    let host = is_wsl().then(|| process::find_on_path("hookbelt.exe").ok()).flatten();
+    let has_screen = !is_wsl() && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
+    let (desktop, is_seen) = match host {
+        Some(program) => (Channel::WindowsHost { program, sound }, true),
+        None if HAS_OWN_SERVICE => (Channel::Desktop { sound }, true),
+        None if has_session_bus() => (Channel::Desktop { sound }, has_screen),
+        None => return vec![Channel::Terminal],
+    };
+    if is_seen && desktop.last_failure().is_none() {
+        vec![desktop]
+    } else {
+        vec![desktop, Channel::Terminal]
+    }
+}
+
+pub fn is_remote() -> bool {
+    is_set("SSH_CONNECTION") || is_set("SSH_TTY")
+}
+
+fn is_wsl() -> bool {
+    !HAS_OWN_SERVICE && (is_set("WSL_DISTRO_NAME") || is_set("WSL_INTEROP"))
+}
+
+fn has_session_bus() -> bool {
+    let runtime = env::var_os("XDG_RUNTIME_DIR");
+    is_set("DBUS_SESSION_BUS_ADDRESS")
+        || runtime.is_some_and(|folder| Path::new(&folder).join("bus").exists())
+}
+
+/// What to check on this system if a notification was sent but not seen.
+pub fn advice() -> &'static str {
+    if is_wsl() {
+        "From WSL, a toast needs the Windows build, hookbelt.exe, on PATH. It appears under the name \
+         Windows PowerShell. Without it the terminal is used."
+    } else if is_remote() || !(HAS_OWN_SERVICE || has_session_bus()) {
+        "There is no desktop here, so the terminal is used. Allow notifications in its settings, and \
+         in tmux set `allow-passthrough on`. A webhook reaches you anywhere."
+    } else if cfg!(windows) {
+        "Toasts appear under the name Windows PowerShell. Allow it in Settings > System > \
+         Notifications, and turn off Do not disturb (Focus assist)."
+    } else if cfg!(target_os = "macos") {
+        "Banners appear under the name Terminal, and macOS hides them until they are permitted. Allow \
+         Terminal in System Settings > Notifications, and turn off Focus."
+    } else {
+        "A notification service has to be running: GNOME and KDE have one, and dunst or mako serve \
+         elsewhere. Turn off Do not disturb."
+    }
+}
+
+fn notification(notice: &Notice) -> Notification {
+    Notification::new().appname("Claude Code").summary(&notice.title).body(&notice.body).finalize()
+}
+
+/// Windows shows nothing for an app id that is not registered. notify-rust's default id is that of
+/// Windows PowerShell, which always is.
+#[cfg(windows)]
+pub fn show(notice: &Notice, sound: bool) -> Result<()> {
+    let mut toast = notification(notice);
+    // A toast with no sound name is silent.
+    if sound {
+        toast.sound_name("Default");
+    }
+    Ok(toast.show().map(drop)?)
+}
+
+#[cfg(target_os = "macos")]
+pub fn show(notice: &Notice, sound: bool) -> Result<()> {
+    // With no application set, the library has AppleScript look for one, which can open a dialog.
+    notify_rust::set_application("com.apple.Terminal")?;
+    let mut banner = notification(notice);
+    if sound {
+        banner.sound_name("Glass");
+    }
+    // Dropping the handle is what sends the banner, without waiting for a click.
+    Ok(banner.show().map(drop)?)
+}
+
+#[cfg(not(any(windows, target_os = "macos")))]
+pub fn show(notice: &Notice, sound: bool) -> Result<()> {
+    use anyhow::Context;
+
+    let abilities = notify_rust::get_capabilities().context("no notification service answers")?;
+    let can = |ability: &str| abilities.iter().any(|it| it == ability);
+    let mut banner = notification(notice);
+    if can("body-markup") {
+        banner.body(&super::webhook::escape_markup(&notice.body));
+    }
+    if sound && can("sound") {
+        banner.sound_name(super::sound::THEME_SOUND);
+    }
+    banner.show()?;
+    if sound && !can("sound") && super::sound::can_play() {
+        // The notification was seen, so a missing sound is no failed delivery.
+        let _ = super::sound::play();
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! Tells the person that Claude needs them or has finished.
+
+mod delivery;
+mod desktop;
+mod sound;
+mod terminal;
+mod webhook;
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+use delivery::{Channel, Delivery, Notice};
+pub use desktop::advice;
+
+use super::{Context, Hook};
+use crate::client::{Moment, Trigger, Verdict};
+use crate::config::{Config, Kind, Opt, Options, Preset};
+use crate::project::Project;
+use crate::{git, secret, text};
+
+pub const HOOK: Hook = Hook {
+    about: "Tell you when Claude needs you or has finished",
+    details: include_str!("details.md"),
+    options: &[&TITLE, &MESSAGE, &SOUND, &VIA, &MIN_SECONDS, &WEBHOOK_ENV, &WEBHOOK_FORMAT],
+    on_with: Some(triggers),
+    background: Some(delivery::work),
+    ..Hook::new("notify", &[Trigger::Notification, Trigger::Stop], run)
+};
+
+const TITLE: Opt = Opt::new("title", Kind::Text, "The notification's title")
+    .preset(Preset::Text("Claude Code: {project}"));
+const MESSAGE: Opt =
+    Opt::new("message", Kind::Text, "The notification's text").preset(Preset::Text("{message}"));
+const SOUND: Opt = Opt::new("sound", Kind::Flag, "Play a sound with the desktop notification");
+const VIA: Opt = Opt::new(
+    "via",
+    Kind::ListOf(&["desktop", "terminal", "sound", "webhook"]),
+    "How to tell you. If unset, a webhook that you name is used too",
+)
+.preset(Preset::List(&["desktop"]));
+const MIN_SECONDS: Opt =
+    Opt::new("min-seconds", Kind::Number, "Stay quiet after a turn that took less than this");
+const WEBHOOK_ENV: Opt =
+    Opt::new("webhook-env", Kind::Text, "The environment variable that holds the webhook's URL");
+const WEBHOOK_FORMAT: Opt = Opt::new(
+    "webhook-format",
+    Kind::OneOf(webhook::FORMATS),
+    "The webhook's service, where its URL does not show it",
+);
+
+const TURN_START: &str = "start of the turn";
+const MAX_TITLE: usize = 80;
+const MAX_BODY: usize = 240;
+
+fn triggers(options: &Options) -> Vec<Trigger> {
+    let timed = (options.number(&MIN_SECONDS) > 0).then_some(Trigger::Prompt);
+    HOOK.on.iter().cloned().chain(timed).collect()
+}
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let message = match cx.moment {
+        Moment::Prompt { is_typed: true, .. } if !cx.is_rehearsal => {
+            // A turn of unknown length counts as a long one.
+            let _ = cx.session().set(TURN_START, &SystemTime::now());
+            return Ok(Verdict::pass());
+        }
+        Moment::Notification { message, .. } if message.trim().is_empty() => {
+            "Claude needs your attention".to_owned()
+        }
+        Moment::Notification { message, .. } => message.clone(),
+        Moment::Stop(stop) if cx.turn_is_over() && !was_short(cx) => {
+            let outcome =
+                if cx.so_far.check_failed { "Stopped with a failed check" } else { "Finished" };
+            let mut lines =
+                stop.last_message.lines().map(|line| line.trim_start_matches('#').trim());
+            let first = lines.find(|line| !line.is_empty());
+            first.map_or(outcome.to_owned(), |line| format!("{outcome}: {line}"))
+        }
+        _ => return Ok(Verdict::pass()),
+    };
+    deliver(cx, cx.options, &compose(cx.project, cx.options, &message))
+}
+
+fn was_short(cx: &Context) -> bool {
+    let least = cx.options.number(&MIN_SECONDS);
+    let took = || cx.session().get::<SystemTime>(TURN_START)?.elapsed().ok();
+    least > 0 && took().is_some_and(|took| took.as_secs() < least)
+}
+
+/// Tells the person `message` in the ways that the `[notify]` section names. It does not wait.
+pub fn send(cx: &Context, message: &str) -> Result<Verdict> {
+    let options = cx.config.options(HOOK.name).map_err(Clone::clone)?;
+    // The section's own `message` is for its own events.
+    let title = compose(cx.project, options, message).title;
+    deliver(cx, options, &Notice { title, body: tidy(message, MAX_BODY) })
+}
+
+fn deliver(cx: &Context, options: &Options, notice: &Notice) -> Result<Verdict> {
+    let channels = channels(options)?;
+    if cx.is_rehearsal {
+        let ways = text::some_of(channels.iter().map(Channel::name), channels.len());
+        return Ok(Verdict::tell_person(format!("would send by {ways}: {notice}")));
+    }
+    Ok(channels.into_iter().map(|channel| start(cx, channel, notice)).collect())
+}
+
+fn start(cx: &Context, channel: Channel, notice: &Notice) -> Verdict {
+    if let Some(for_terminal) = channel.sequence(notice) {
+        return Verdict { for_terminal, ..Verdict::pass() };
+    }
+    let delivery = Delivery { channel, notice: notice.clone() };
+    let Err(error) = delivery.start() else { return Verdict::pass() };
+    match cx.moment {
+        // The client may not show a message at this event, so it does not count as said.
+        Moment::Notification { .. } => Verdict::tell_person(format!("{error:#}")),
+        _ => cx.tell_once(format!("{error:#}")),
+    }
+}
+
+/// One way of telling the person, tried in the foreground.
+pub struct Attempt {
+    pub via: &'static str,
+    /// What the caller has to write to the terminal; empty if it went another way.
+    pub outcome: Result<String>,
+}
+
+/// Sends `message` as [`send`] does, but waits for each outcome. See also [`advice`].
+pub fn send_and_wait(project: &Project, config: &Config, message: &str) -> Result<Vec<Attempt>> {
+    let options = config.options(HOOK.name).map_err(Clone::clone)?;
+    let notice = compose(project, options, message);
+    let attempt = |channel: Channel| Attempt {
+        via: channel.name(),
+        outcome: match channel.sequence(&notice) {
+            Some(sequence) => Ok(sequence),
+            None => Delivery { channel, notice: notice.clone() }.wait().map(|()| String::new()),
+        },
+    };
+    Ok(channels(options)?.into_iter().map(attempt).collect())
+}
+
+fn compose(project: &Project, options: &Options, message: &str) -> Notice {
+    let name = project.root.file_name().unwrap_or(project.root.as_os_str()).to_string_lossy();
+    let fill = |option: &Opt| {
+        let mut filled = options.text(option).unwrap_or_default().replace("{project}", &name);
+        if filled.contains("{branch}") {
+            let branch = git::open(&project.checkout()).as_ref().and_then(git::branch);
+            filled = filled.replace("{branch}", &branch.unwrap_or_default());
+        }
+        filled.replace("{message}", message)
+    };
+    Notice { title: tidy(&fill(&TITLE), MAX_TITLE), body: tidy(&fill(&MESSAGE), MAX_BODY) }
+}
+
+/// Masking comes first, since half a token would no longer be recognised.
+fn tidy(text: &str, max: usize) -> String {
+    text::excerpt(&secret::mask(text), max)
+}
+
+fn channels(options: &Options) -> Result<Vec<Channel>> {
+    let mut ways = options.list(&VIA);
+    ways.extend((!options.is_set(&VIA) && options.is_set(&WEBHOOK_ENV)).then_some("webhook"));
+    let mut channels = Vec::new();
+    for way in ways {
+        let more = match way {
+            "desktop" => desktop::channels(options.flag(&SOUND)),
+            "terminal" => vec![Channel::Terminal],
+            "sound" => vec![if sound::can_play() { Channel::Sound } else { Channel::Bell }],
+            _ => vec![webhook_channel(options)?],
+        };
+        for channel in more {
+            if !channels.contains(&channel) {
+                channels.push(channel);
+            }
+        }
+    }
+    Ok(channels)
+}
+
+fn webhook_channel(options: &Options) -> Result<Channel> {
+    let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // The value is not quoted, since the likely mistake is to put the URL itself here.
+    let variable = options.text(&WEBHOOK_ENV).filter(is_name).ok_or_else(|| {
+        options.mistake(&WEBHOOK_ENV, "must name the variable that holds the webhook's URL")
+    })?;
+    let format = options.text(&WEBHOOK_FORMAT).map(str::to_owned);
+    Ok(Channel::Webhook { variable: variable.to_owned(), format })
+}
+
+/// Whether the environment variable is there and not empty.
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}

@@ -1,0 +1,92 @@
+//! The states that real repositories are in, and files that are not what they should be.
+
+use super::Project;
+
+impl Project {
+    /// Stopped in a merge, with a conflict in README.md.
+    pub fn in_a_merge() -> Self {
+        let project = Self::repository();
+        project.git(&["checkout", "-q", "-b", "other"]);
+        project.write("README.md", "# Other\n");
+        project.commit("docs: one way");
+        project.git(&["checkout", "-q", "main"]);
+        project.write("README.md", "# Main\n");
+        project.commit("docs: another way");
+        let mut merge = project.command("git");
+        merge.args(["merge", "other"]);
+        assert_eq!(project.finish(merge, b"").code, 1);
+        project
+    }
+
+    /// Clean checkouts of the unusual kinds, each with a name for messages.
+    pub fn unusual_checkouts() -> Vec<(&'static str, Self)> {
+        let created = |arguments: &[&str]| {
+            let project = Self::new();
+            project.git(arguments);
+            project
+        };
+        let committed = |project: Self| {
+            project.write("docs/guide.md", "# Guide\n");
+            project.commit("docs: add a guide");
+            project
+        };
+        let changed_by = |arguments: &[&str]| {
+            let project = committed(Self::repository());
+            project.git(arguments);
+            project
+        };
+        let mut checkouts = vec![
+            ("no commits", created(&["init", "-q"])),
+            ("sha256", committed(created(&["init", "-q", "--object-format=sha256"]))),
+            ("detached", changed_by(&["checkout", "-q", "--detach"])),
+            ("split index", changed_by(&["update-index", "--split-index"])),
+            ("sparse", changed_by(&["sparse-checkout", "set", "--cone", "--sparse-index", "src"])),
+        ];
+        // An older git cannot make one, so its users have none.
+        if checkouts[0].1.git_version() >= (2, 45) {
+            let reftable = created(&["init", "-q", "--ref-format=reftable"]);
+            checkouts.push(("reftable", committed(reftable)));
+        }
+        checkouts
+    }
+
+    fn git_version(&self) -> (u32, u32) {
+        let version = self.git(&["version"]);
+        let mut numbers = version.split([' ', '.']).flat_map(str::parse);
+        (numbers.next().unwrap(), numbers.next().unwrap())
+    }
+
+    /// Leaves nothing on PATH but the project's own programs.
+    pub fn without_tools(self) -> Self {
+        let bin = self.bin.clone();
+        self.env("PATH", bin)
+    }
+
+    /// Makes a FIFO, a link to a device, a link loop, a folder and a huge file; returns their names.
+    #[cfg(unix)]
+    pub fn odd_files(&self) -> [&'static str; 5] {
+        let mut mkfifo = self.command("mkfifo");
+        mkfifo.arg("fifo");
+        assert_eq!(self.finish(mkfifo, b"").code, 0);
+        std::os::unix::fs::symlink("/dev/zero", self.path("device")).unwrap();
+        std::os::unix::fs::symlink("loop", self.path("loop")).unwrap();
+        std::fs::create_dir(self.path("folder")).unwrap();
+        std::fs::File::create(self.path("huge")).unwrap().set_len(1 << 32).unwrap();
+        ["fifo", "device", "loop", "folder", "huge"]
+    }
+
+    /// Leaves hookbelt nowhere to keep state, as a read-only home does. This holds for root too.
+    pub fn without_state(self) -> Self {
+        let project = self.file("~/not a folder", "");
+        let blocked = project.path("~/not a folder");
+        project.env("XDG_CACHE_HOME", &blocked).env("LOCALAPPDATA", &blocked)
+    }
+
+    /// Overwrites everything that hookbelt remembers with rubbish.
+    pub fn corrupt_state(&self) {
+        let home = glob::Pattern::escape(self.home.to_str().unwrap());
+        let files = glob::glob(&format!("{home}/**/hookbelt/sessions/*/*")).unwrap();
+        let ruined = files.map(|file| std::fs::write(file.unwrap(), b"{\"\xff\0[").unwrap());
+        assert!(ruined.count() > 0);
+    }
+}

@@ -1,0 +1,99 @@
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::harness::Project;
+use crate::harness::events::{after, bash, edit, powershell, read, stop, with, write};
+
+const LOG: &str = ".claude/change-log.txt";
+
+/// The log less its times.
+fn logged(project: &Project, events: impl IntoIterator<Item = Value>) -> String {
+    events.into_iter().for_each(|event| assert!(project.hook("log", event).is_silent()));
+    let undated = |line: &str| {
+        assert!(line[..19].parse::<jiff::civil::DateTime>().is_ok(), "{line}");
+        format!("{}\n", &line[20..])
+    };
+    project.read(LOG).lines().map(undated).collect()
+}
+
+#[test]
+fn changes_commands_and_stops_get_a_line_each_and_git_sees_nothing() {
+    let project = Project::repository();
+    let failed = with(bash("npm test"), json!({ "hook_event_name": "PostToolUseFailure" }));
+    let from_below = with(after(edit("src/说明.md")), json!({ "cwd": "src" }));
+    let events = [
+        after(write("a.ts", "private")),
+        from_below,
+        after(read("a.ts")),
+        bash("ls"),
+        failed,
+        stop(),
+    ];
+    assert_snapshot!(logged(&project, events), @r"
+    [Write] a.ts
+    [Edit] src/说明.md
+    [Bash] npm test (failed)
+    [Stop] finished
+    ");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn commands_lose_file_content_secrets_and_control_characters() {
+    let events = [
+        bash("cat > notes.md <<EOF\nprivate $USER\nEOF"),
+        bash("printf 'private\\n' > a; echo private words >> b"),
+        bash("echo \"private $USER\" > a; echo private>b"),
+        powershell("Set-Content a.txt -Value 'private'"),
+        bash(&format!("gh auth {} && DB_PASSWORD=hush make", crate::secrets::github_token())),
+        bash("cd app\ngrep 'a b' \x1b[31mc > found.txt"),
+    ];
+    assert_snapshot!(logged(&Project::new(), events.map(after)), @r#"
+    [Bash] cat > notes.md <<EOF …
+    [Bash] printf … > a; echo … >> b
+    [Bash] echo … > a; echo … >b
+    [PowerShell] Set-Content a.txt -Value '…'
+    [Bash] gh auth *** && DB_PASSWORD=*** make
+    [Bash] cd app ; grep 'a b' c > found.txt
+    "#);
+}
+
+#[test]
+fn json_lines_go_to_the_file_that_is_named() {
+    let project = Project::new();
+    project.hook("log --json --file ~/logs/all.jsonl", after(bash("ls")));
+    let mut entry: Value = serde_json::from_str(&project.read("~/logs/all.jsonl")).unwrap();
+    assert!(entry["time"].take().as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+    assert_snapshot!(entry, @r#"{"time":null,"session":"session","event":"command","tool":"Bash","command":"ls","failed":false}"#);
+}
+
+#[test]
+fn fifty_writers_lose_no_line_across_a_rotation() {
+    let project = Project::repository().file(LOG, "\n".repeat((5 << 20) - 500));
+    project.write(&format!("{LOG}.1"), "older");
+    std::thread::scope(|scope| {
+        for number in 0..50 {
+            let project = &project;
+            scope.spawn(move || {
+                assert!(project.hook("log", after(edit(&format!("f{number:02}")))).is_silent())
+            });
+        }
+    });
+    project.hook("log", after(edit("f50")));
+    let both = project.read(&format!("{LOG}.1")) + &project.read(LOG);
+    let mut files: Vec<_> = both.trim().lines().map(|line| &line[20..]).collect();
+    files.sort();
+    assert_eq!(files, (0..=50).map(|number| format!("[Edit] f{number:02}")).collect::<Vec<_>>());
+    assert_eq!(project.read(&format!("{LOG}.2")), "older");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_log_that_is_no_regular_file_is_reported() {
+    let project = Project::new();
+    for name in &project.odd_files()[..4] {
+        let reply = project.hook(&format!("log --file {name}"), stop());
+        assert!(reply.for_person().contains("cannot write"), "{name}: {reply}");
+    }
+}

@@ -1,0 +1,193 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::time::{Duration, Instant};
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::harness::events::{prompt, stop, with};
+use crate::harness::{Project, Reply};
+
+pub fn needs(message: &str) -> Value {
+    json!({ "hook_event_name": "Notification", "message": message, "notification_type": "permission_prompt" })
+}
+
+/// What `attempt` finds, once a process in the background has got that far.
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+fn over_ssh() -> Project {
+    Project::new().env("SSH_CONNECTION", "client 1 server 22")
+}
+
+fn sequence(reply: &Reply) -> &str {
+    reply.json["terminalSequence"].as_str().unwrap_or_default()
+}
+
+#[test]
+fn over_ssh_the_terminal_gets_text_and_no_control_characters() {
+    let reply = over_ssh().hook("notify", needs("完成 ✅ <ok> & \"x\"\x1b[2J\x07\u{9c}\r\nnext"));
+    assert_eq!(
+        sequence(&reply),
+        "\x1b]9;Claude Code: Team Shop: 完成 ✅ <ok> & \"x\" next\x07\x07"
+    );
+}
+
+#[test]
+fn each_terminal_gets_its_own_sequence() {
+    for (terminal, expected) in [("xterm-kitty", "99;;a,b: Hi"), ("foot", "777;notify;a,b;Hi")] {
+        let project = Project::new().env("TERM", terminal);
+        let reply = project.hook("notify --via terminal --title 'a;b'", needs("Hi"));
+        assert_eq!(sequence(&reply), format!("\x1b]{expected}\x07\x07"));
+    }
+    assert_eq!(sequence(&over_ssh().hook("notify --via sound", stop())), "\x07");
+}
+
+#[test]
+fn a_finished_turn_is_told_by_its_first_line_with_secrets_masked() {
+    let said = format!("\n## Set {} up\nDetails", crate::secrets::github_token());
+    let event = with(stop(), json!({ "last_assistant_message": said }));
+    let project = Project::repository();
+    let reply = project.hook("notify --via terminal --title '{project}@{branch}'", event);
+    assert_eq!(sequence(&reply), "\x1b]9;Team Shop@main: Finished: Set *** up\x07\x07");
+}
+
+#[test]
+fn it_holds_back_until_the_work_is_over() {
+    let busy = with(stop(), json!({ "background_tasks": [{ "id": "1" }] }));
+    assert!(over_ssh().hook("notify", busy).is_silent());
+    let project =
+        Project::repository().config("[git-dirty]\nblock = true\n[notify]\nvia = ['terminal']");
+    let reply = project.run(stop());
+    assert_eq!((reply.decision(), sequence(&reply)), ("block", ""));
+    assert_ne!(sequence(&project.run(with(stop(), json!({ "stop_hook_active": true })))), "");
+}
+
+#[test]
+fn min_seconds_quiets_short_turns_but_not_questions() {
+    let project = over_ssh();
+    assert!(!project.hook("notify --min-seconds 600", stop()).is_silent());
+    assert!(project.hook("notify --min-seconds 600", prompt("hi")).is_silent());
+    assert!(project.hook("notify --min-seconds 600", stop()).is_silent());
+    assert!(!project.hook("notify --min-seconds 600", needs("Allow?")).is_silent());
+    eventually(|| (!project.hook("notify --min-seconds 1", stop()).is_silent()).then_some(()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn wsl_uses_the_windows_build_or_else_the_terminal() {
+    let project = Project::new().env("WSL_DISTRO_NAME", "Ubuntu").env("DISPLAY", ":0");
+    assert!(sequence(&project.hook("notify", needs("Hi"))).starts_with("\x1b]9;"));
+    let project =
+        project.program("hookbelt.exe", r#"echo "$* $(cat)" > ~/draft; mv ~/draft ~/toast"#);
+    assert!(project.hook("notify --sound", needs("完成")).is_silent());
+    let toast = eventually(|| std::fs::read_to_string(project.path("~/toast")).ok());
+    assert_snapshot!(toast, @r#"--background notify {"channel":{"Desktop":{"sound":true}},"notice":{"title":"Claude Code: Team Shop","body":"完成"}}"#);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sound_is_played_by_the_systems_player() {
+    let project =
+        Project::new().program("canberra-gtk-play", r#"echo "$*" > ~/draft; mv ~/draft ~/played"#);
+    assert!(project.hook("notify --via sound", stop()).is_silent());
+    assert_eq!(
+        eventually(|| std::fs::read_to_string(project.path("~/played")).ok()),
+        "--id complete\n"
+    );
+}
+
+const TO_WEBHOOK: &str = "notify --via webhook --webhook-env HOOK_URL --title 店";
+
+/// A project whose webhook is on a loopback server that answers only when a test tells it to.
+fn with_service(path: &str) -> (Project, TcpListener) {
+    let service = TcpListener::bind("127.0.0.1:0").unwrap();
+    service.set_nonblocking(true).unwrap();
+    let url = format!("http://{}{path}", service.local_addr().unwrap());
+    (Project::new().env("HOOK_URL", url), service)
+}
+
+/// Takes one request, and returns its first line, content type and body.
+fn answer(service: &TcpListener, status: &str, body: &str) -> String {
+    let (mut stream, _) = eventually(|| service.accept().ok());
+    stream.set_nonblocking(false).unwrap();
+    let mut reader = BufReader::new(&stream);
+    let head: Vec<_> =
+        (&mut reader).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+    let header = |name| head.iter().find_map(|line| line.strip_prefix(name)).unwrap();
+    let mut sent = String::new();
+    reader.take(header("content-length: ").parse().unwrap()).read_to_string(&mut sent).unwrap();
+    write!(stream, "HTTP/1.1 {status}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    format!("{} {}\n{sent}\n", head[0], header("content-type: "))
+}
+
+#[test]
+fn each_service_gets_its_own_format_after_the_hook_has_returned() {
+    let services = [
+        ("/services/T1/B1/k", ""),
+        ("/api/webhooks/1/k", ""),
+        ("/open-apis/bot/v2/hook/k", ""),
+        ("/k", "--webhook-format teams"),
+        ("/topic?auth=k", "--webhook-format ntfy"),
+        ("/k", ""),
+    ];
+    let requests = services.map(|(path, flag)| {
+        let (project, service) = with_service(path);
+        let reply =
+            project.hook(&format!("{TO_WEBHOOK} {flag}"), needs("<!here> <at> *a* & \"b\""));
+        assert!(reply.is_silent(), "{reply}");
+        answer(&service, "200 OK", "")
+    });
+    assert_snapshot!(requests.concat().replace('\u{200b}', "·"), @r#"
+    POST /services/T1/B1/k HTTP/1.1 application/json
+    {"text":"店\n&lt;!here&gt; &lt;at&gt; *a* &amp; \"b\"","mrkdwn":false}
+    POST /api/webhooks/1/k HTTP/1.1 application/json
+    {"content":"店\n\\<!here\\> \\<at\\> \\*a\\* & \"b\"","allowed_mentions":{"parse":[]}}
+    POST /open-apis/bot/v2/hook/k HTTP/1.1 application/json
+    {"msg_type":"text","content":{"text":"店\n<!here> <·at> *a* & \"b\""}}
+    POST /k HTTP/1.1 application/json
+    {"type":"message","attachments":[{"contentType":"application/vnd.microsoft.card.adaptive","contentUrl":null,"content":{"$schema":"http://adaptivecards.io/schemas/adaptive-card.json","type":"AdaptiveCard","version":"1.2","body":[{"type":"RichTextBlock","inlines":[{"type":"TextRun","text":"店","weight":"Bolder"}]},{"type":"RichTextBlock","inlines":[{"type":"TextRun","text":"<!here> <at> *a* & \"b\"","weight":"Default"}]}]}}]}
+    POST /topic?auth=k&title=%E5%BA%97 HTTP/1.1 text/plain
+    <!here> <at> *a* & "b"
+    POST /k HTTP/1.1 application/json
+    {"title":"店","message":"<!here> <at> *a* & \"b\"","text":"店\n<!here> <at> *a* & \"b\""}
+    "#);
+}
+
+#[test]
+fn a_failed_delivery_is_reported_at_a_later_event_without_the_url() {
+    for (path, status, body, cause) in [
+        ("/hush", "404 Not Found", "no /hush", "the service answered 404 Not Found"),
+        ("/hush", "302 Found", "", "the service answered 302 Found"),
+        (
+            "/open-apis/bot/v2/hook/hush",
+            "200 OK",
+            r#"{"code":19024}"#,
+            "Feishu answered with code 19024",
+        ),
+    ] {
+        let (project, service) = with_service(path);
+        let report = eventually(|| {
+            let reply = project.hook(TO_WEBHOOK, stop());
+            answer(&service, status, body);
+            Some(reply.for_person().to_owned()).filter(|report| !report.is_empty())
+        });
+        let start = "hookbelt notify: the last webhook notification was not delivered";
+        assert_eq!(report, format!("{start}: {cause}. Run `hookbelt try notify`."));
+    }
+}
+
+#[test]
+fn a_webhook_that_is_set_up_wrongly_is_explained_without_the_url() {
+    assert_snapshot!(Project::new().hook(TO_WEBHOOK, stop()), @"person: hookbelt notify: HOOK_URL is not set, so no webhook is called");
+    assert_snapshot!(Project::new().env("HOOK_URL", "hush/1").hook(TO_WEBHOOK, stop()), @"person: hookbelt notify: HOOK_URL does not hold an http or https URL");
+    assert_snapshot!(Project::new().hook("notify --webhook-env http://127.0.0.1/hush", stop()), @"person: hookbelt notify: the hook's command line: `webhook-env` must name the variable that holds the webhook's URL");
+}
