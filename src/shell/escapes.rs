@@ -1,6 +1,6 @@
 //! C-style backslash escapes, as in `$'…'`, `printf` and most scripting languages.
 
-pub(super) fn unescape(text: &str) -> String {
+pub fn unescape(text: &str) -> String {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((plain, escape)) = rest.split_once('\\') {

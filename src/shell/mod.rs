@@ -15,6 +15,8 @@ mod word;
 
 use std::path::Path;
 
+pub use bash::outline;
+pub use escapes::unescape;
 pub use git::{Commit, Git};
 pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
 pub use model::{Access, Command, Dialect, Effect, Script};

@@ -2,12 +2,13 @@
 
 mod braces;
 mod loose;
+pub mod outline;
 mod scan;
 mod simple;
 mod words;
 
 use shuck_ast as ast;
-use shuck_parser::parser::Parser;
+use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 
 use self::simple::Redirect;
@@ -15,12 +16,9 @@ use super::Word;
 use super::machine::Machine;
 
 pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
-    let Some(outline) = loose::outline(source) else { return loose::read(machine, source, stdin) };
-    // With its default depth the parser overflows the 1 MB stack that Windows gives us.
-    let fuel = 100_000 + 4 * source.len();
-    let profile = ShellProfile::native(ShellDialect::Bash);
-    let parsed =
-        Parser::with_limits_and_profile(&outline, machine.depth_left(), fuel, profile).parse();
+    let Some(parsed) = parse(source, machine.depth_left()) else {
+        return loose::read(machine, source, stdin);
+    };
     if parsed.is_ok() {
         return Reader { source }.sequence(machine, &parsed.file.body, stdin);
     }
@@ -28,6 +26,34 @@ pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) ->
         machine.too_deep();
     }
     loose::read(machine, source, stdin)
+}
+
+fn parse(source: &str, max_depth: usize) -> Option<ParseResult> {
+    // With its default depth the parser overflows the 1 MB stack that Windows gives us.
+    let fuel = 100_000 + 4 * source.len();
+    let profile = ShellProfile::native(ShellDialect::Bash);
+    Some(
+        Parser::with_limits_and_profile(&loose::outline(source)?, max_depth, fuel, profile).parse(),
+    )
+}
+
+fn pipes(operator: ast::BinaryOp) -> bool {
+    matches!(operator, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll)
+}
+
+/// The first statement of a list or pipeline, and the others from the last one back. The tree nests
+/// one level per link, so it is flattened, not recursed into.
+fn links(binary: &ast::BinaryCommand) -> (&ast::Stmt, Vec<(ast::BinaryOp, &ast::Stmt)>) {
+    let mut links = vec![(binary.op, &*binary.right)];
+    let mut first = &*binary.left;
+    while let ast::Command::Binary(inner) = &first.command
+        && pipes(inner.op) == pipes(binary.op)
+        && first.redirects.is_empty()
+    {
+        links.push((inner.op, &inner.right));
+        first = &inner.left;
+    }
+    (first, links)
 }
 
 /// The words of `text`, for programs that split a string as a shell would.
@@ -165,23 +191,13 @@ impl<'s> Reader<'s> {
         })
     }
 
-    /// A list or a pipeline. The tree nests one level per link, so it is flattened, not recursed into.
     fn chain(
         self,
         machine: &mut Machine,
         binary: &ast::BinaryCommand,
         stdin: Option<&Word>,
     ) -> Word {
-        let pipes = |operator| matches!(operator, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
-        let mut links = vec![(binary.op, &*binary.right)];
-        let mut first = &*binary.left;
-        while let ast::Command::Binary(inner) = &first.command
-            && pipes(inner.op) == pipes(binary.op)
-            && first.redirects.is_empty()
-        {
-            links.push((inner.op, &inner.right));
-            first = &inner.left;
-        }
+        let (first, links) = links(binary);
         if pipes(binary.op) {
             let output = self.forked(machine, first, stdin);
             return links

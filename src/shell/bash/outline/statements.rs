@@ -1,0 +1,243 @@
+//! shuck's statements as our own.
+
+use shuck_ast as ast;
+
+use super::{Assignment, Block, Node, Phrase, Redirect, Statement, SyntaxError};
+use crate::shell::MAX_DEPTH;
+use crate::shell::bash::{self, loose, simple};
+
+pub fn read(source: &str) -> Result<Block, SyntaxError> {
+    // The parser never sees inside words, so it cannot tell that one runs to the end.
+    const END: &str = "\n\nend";
+    let marked = [source, END].concat();
+    if let Some(open) = loose::words(&marked).last().filter(|word| word.ends_with(END)) {
+        let line = crate::text::line_at(source, marked.len() - open.len());
+        let cause = "a quote or bracket is never closed".to_owned();
+        return Err(SyntaxError { line, cause, is_our_limit: false });
+    }
+    read_from(source, 1, 0)
+}
+
+fn read_from(source: &str, line: usize, depth: usize) -> Result<Block, SyntaxError> {
+    let too_much = || SyntaxError { line, cause: String::new(), is_our_limit: true };
+    let parsed = bash::parse(source, (2 * MAX_DEPTH).saturating_sub(depth)).ok_or_else(too_much)?;
+    let line_ends = &memchr::memchr_iter(b'\n', source.as_bytes()).collect::<Vec<_>>();
+    let reader = Reader { source, line_ends, first_line: line, line, depth };
+    if parsed.is_ok() {
+        return Ok(reader.block(&parsed.file.body));
+    }
+    let shuck_parser::Error::Parse { message, .. } = parsed.strict_error();
+    let offset = parsed.diagnostics.first().map_or(0, |it| it.span.start.offset());
+    let is_our_limit = message.contains("too deep") || message.contains("fuel");
+    Err(SyntaxError { line: reader.line_at(offset), cause: message, is_our_limit })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'s> {
+    pub source: &'s str,
+    pub line_ends: &'s [usize],
+    /// Where `source` starts in the file, since it may be the inside of a substitution.
+    pub first_line: usize,
+    /// The line of the statement that is being read.
+    pub line: usize,
+    pub depth: usize,
+}
+
+impl<'s> Reader<'s> {
+    pub(super) fn nested(self, source: &str) -> Option<Block> {
+        (self.depth < MAX_DEPTH).then(|| read_from(source, self.line, self.depth + 1).ok())?
+    }
+
+    fn line_at(self, offset: usize) -> usize {
+        self.first_line + self.line_ends.partition_point(|end| *end < offset)
+    }
+
+    fn text(self, span: ast::Span) -> &'s str {
+        bash::Reader { source: self.source }.text(span)
+    }
+
+    fn at(self, span: ast::Span) -> Phrase {
+        self.phrase(self.text(span))
+    }
+
+    fn block(self, sequence: &ast::StmtSeq) -> Block {
+        sequence.iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn statement(self, statement: &ast::Stmt) -> Statement {
+        let start = statement.span.start.offset();
+        let line = self.line_at(start);
+        let this = Self { line, depth: self.depth + 1, ..self };
+        let words = bash::Reader { source: self.source }.simple_words(&statement.command);
+        let node = match (&statement.command, words) {
+            (_, Some(words)) => this.simple(&words),
+            (ast::Command::Binary(binary), _) => this.chain(binary),
+            (ast::Command::Compound(compound), _) => this.compound(compound),
+            (ast::Command::Function(function), _) => Node::Function {
+                name: function.static_names().map(ToString::to_string).next().unwrap_or_default(),
+                body: Box::new(this.statement(&function.body)),
+            },
+            _ => Node::Other(Vec::new()),
+        };
+        // The parser is not shown the `!` before a subshell.
+        let follows_bang =
+            self.source.get(..start).is_some_and(|it| it.ends_with("! ") || it.ends_with('!'));
+        let is_negated = statement.negated
+            || (follows_bang && matches!(node, Node::Group { is_subshell: true, .. }));
+        Statement {
+            line,
+            node,
+            is_negated,
+            in_background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
+            redirects: statement.redirects.iter().flat_map(|it| this.redirect(it)).collect(),
+        }
+    }
+
+    fn simple(self, sources: &[&str]) -> Node {
+        let first = sources.first().copied().unwrap_or_default();
+        if matches!(first, "export" | "local" | "declare" | "typeset" | "readonly") {
+            let assignments =
+                sources.iter().filter_map(|it| self.assignment(it, first == "export"));
+            return Node::Simple { assignments: assignments.collect(), words: Vec::new() };
+        }
+        let assignments: Vec<_> =
+            sources.iter().map_while(|it| self.assignment(it, false)).collect();
+        let words = sources[assignments.len()..].iter().map(|word| self.phrase(word)).collect();
+        Node::Simple { assignments, words }
+    }
+
+    fn assignment(self, source: &str, is_exported: bool) -> Option<Assignment> {
+        let (name, operator, value) = simple::assignment(source)?;
+        let array = value.strip_prefix('(').and_then(|items| items.strip_suffix(')'));
+        let values = array.map_or_else(|| vec![value], loose::words);
+        Some(Assignment {
+            name: name.to_owned(),
+            values: values.into_iter().map(|value| self.phrase(value)).collect(),
+            is_array: array.is_some() || operator.starts_with('['),
+            appends: !operator.is_empty(),
+            is_exported,
+        })
+    }
+
+    fn redirect(self, redirect: &ast::Redirect) -> Vec<Redirect> {
+        use ast::RedirectKind as Kind;
+        if let Some(ast::Heredoc { delimiter, body }) = redirect.heredoc() {
+            return vec![Redirect::Text(
+                self.heredoc(self.text(body.span), delimiter.expands_body),
+            )];
+        }
+        let Some(target) = redirect.word_target().map(|word| self.at(word.span)) else {
+            return Vec::new();
+        };
+        let stream = redirect.fd.unwrap_or(1);
+        match (redirect.kind, target.source.parse()) {
+            (Kind::Input | Kind::DupInput, _) => vec![Redirect::Input(target)],
+            (Kind::HereString, _) => vec![Redirect::Text(target)],
+            (Kind::DupOutput, Ok(to)) => vec![Redirect::Duplicate { from: stream, to }],
+            (Kind::OutputBoth | Kind::DupOutput, _) => vec![
+                Redirect::Output { stream, target, appends: false },
+                Redirect::Duplicate { from: 2, to: 1 },
+            ],
+            _ if target.source == "/dev/stderr" => {
+                vec![Redirect::Duplicate { from: stream, to: 2 }]
+            }
+            (kind, _) => vec![Redirect::Output { stream, target, appends: kind == Kind::Append }],
+        }
+    }
+
+    fn chain(self, binary: &ast::BinaryCommand) -> Node {
+        let (first, links) = bash::links(binary);
+        let first = (ast::BinaryOp::And, first);
+        let links = [first].into_iter().chain(links.into_iter().rev());
+        let links =
+            links.map(|(operator, it)| (operator == ast::BinaryOp::And, self.statement(it)));
+        if bash::pipes(binary.op) {
+            Node::Pipeline(links.map(|(_, statement)| statement).collect())
+        } else {
+            Node::Chain(links.collect())
+        }
+    }
+
+    fn compound(self, compound: &ast::CompoundCommand) -> Node {
+        use ast::CompoundCommand as Compound;
+        match compound {
+            Compound::Subshell(body) => Node::Group { body: self.block(body), is_subshell: true },
+            Compound::BraceGroup(body) => {
+                Node::Group { body: self.block(body), is_subshell: false }
+            }
+            Compound::If(branch) => {
+                let later = branch.elif_branches.iter().map(|(condition, body)| (condition, body));
+                let branches = [(&branch.condition, &branch.then_branch)].into_iter().chain(later);
+                let branches =
+                    branches.map(|(condition, body)| (self.block(condition), self.block(body)));
+                let otherwise =
+                    branch.else_branch.iter().map(|body| (Vec::new(), self.block(body)));
+                Node::If(branches.chain(otherwise).collect())
+            }
+            Compound::For(each) => Node::For {
+                name: each.targets.first().map_or("", |it| self.text(it.span)).to_owned(),
+                items: match &each.words {
+                    Some(words) => words.iter().map(|word| self.at(word.span)).collect(),
+                    None => vec![self.phrase("\"$@\"")],
+                },
+                body: self.block(&each.body),
+            },
+            Compound::While(repeat) => Node::While {
+                condition: self.block(&repeat.condition),
+                body: self.block(&repeat.body),
+            },
+            Compound::Case(case) => self.case(case),
+            Compound::Conditional(test) => {
+                let mut words = Vec::new();
+                match self.test(&test.expression, 0, &mut words) {
+                    Some(()) => Node::Test(words),
+                    None => Node::Other(Vec::new()),
+                }
+            }
+            Compound::Until(repeat) => Node::Other(self.block(&repeat.body)),
+            Compound::ArithmeticFor(repeat) => Node::Other(self.block(&repeat.body)),
+            _ => Node::Other(Vec::new()),
+        }
+    }
+
+    fn case(self, case: &ast::CaseCommand) -> Node {
+        let bodies = case.cases.iter().map(|arm| self.block(&arm.body));
+        if case.cases.iter().any(|arm| arm.terminator != ast::CaseTerminator::Break) {
+            return Node::Other(bodies.flatten().collect());
+        }
+        let patterns =
+            |arm: &ast::CaseItem| arm.patterns.iter().map(|it| self.at(it.span)).collect();
+        let arms = case.cases.iter().map(patterns).zip(bodies).collect();
+        Node::Case { subject: self.at(case.word.span), arms }
+    }
+
+    fn test(
+        self,
+        test: &ast::ConditionalExpr,
+        depth: usize,
+        words: &mut Vec<Phrase>,
+    ) -> Option<()> {
+        use ast::ConditionalExpr as Test;
+        match test {
+            _ if depth > 4 * MAX_DEPTH => return None,
+            Test::Binary(binary) => {
+                self.test(&binary.left, depth + 1, words)?;
+                words.push(self.at(binary.op_span));
+                self.test(&binary.right, depth + 1, words)?;
+            }
+            Test::Unary(unary) => {
+                words.push(self.at(unary.op_span));
+                self.test(&unary.expr, depth + 1, words)?;
+            }
+            Test::Parenthesized(group) => {
+                words.push(self.phrase("("));
+                self.test(&group.expr, depth + 1, words)?;
+                words.push(self.phrase(")"));
+            }
+            Test::Word(word) | Test::Regex(word) => words.push(self.at(word.span)),
+            Test::Pattern(pattern) => words.push(self.at(pattern.span)),
+            Test::VarRef(reference) => words.push(self.at(reference.span)),
+        }
+        Some(())
+    }
+}
