@@ -113,11 +113,29 @@ impl TextFile {
 
 /// Gives `path` this content in one step, keeping its mode, owner and links. Creates what is missing.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    replace_real(&paths::real(path), content)
+    replace_real(&paths::real(path), content, None)
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace_real(target: &Path, content: &[u8]) -> Result<()> {
+/// Copies `path` to a new file beside it that is no more readable than itself, and returns that.
+pub fn back_up(path: &Path) -> Result<PathBuf> {
+    let content = read(path)?.with_context(|| format!("{} is gone", path.display()))?;
+    for number in 1.. {
+        let suffix = if number == 1 { "bak".to_owned() } else { format!("bak{number}") };
+        let copy = path.with_added_extension(suffix);
+        if fs::symlink_metadata(&copy).is_err() {
+            replace_real(&copy, &content, fs::metadata(path).ok())
+                .with_context(|| format!("cannot write {}", copy.display()))?;
+        }
+        if !copy.is_symlink() && read(&copy).is_ok_and(|kept| kept.as_ref() == Some(&content)) {
+            return Ok(copy);
+        }
+    }
+    anyhow::bail!("{} has too many backups", path.display())
+}
+
+/// A new file gets the mode and owner of `model`.
+fn replace_real(target: &Path, content: &[u8], model: Option<Metadata>) -> Result<()> {
     let folder = target.parent().context("it is not a file")?;
     let existing = fs::symlink_metadata(target).ok();
     match &existing {
@@ -129,7 +147,8 @@ fn replace_real(target: &Path, content: &[u8]) -> Result<()> {
     if existing.as_ref().is_some_and(|file| std::os::unix::fs::MetadataExt::nlink(file) > 1) {
         return Ok(overwrite_in_place(target, content)?);
     }
-    let swap_from = |drafts: &Path| swap(drafts, target, content, existing.as_ref());
+    let swap_from =
+        |drafts: &Path| swap(drafts, target, content, existing.as_ref().or(model.as_ref()));
     if cfg!(windows) {
         ensure!(
             existing.as_ref().is_none_or(|file| !file.permissions().readonly()),
