@@ -19,7 +19,7 @@ pub use bash::outline;
 pub use escapes::unescape;
 pub use git::{Commit, Git};
 pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
-pub use model::{Access, Command, Dialect, Effect, Script};
+pub use model::{Access, Command, Dialect, Effect, Script, program_name};
 pub use options::Options;
 pub(crate) use programs::among;
 pub use word::{Origin, Word};

@@ -169,7 +169,7 @@ pub(super) fn file_name(path: &str) -> &str {
     path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-pub(super) fn program_name(typed: &str) -> String {
+pub fn program_name(typed: &str) -> String {
     let mut name = file_name(typed).to_ascii_lowercase();
     if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
         name.truncate(stem.len());

@@ -135,7 +135,7 @@ mod tests {
 
     #[test]
     fn lines_count_through_strings_and_substitutions() {
-        let script = read("a='x\ny'\nb=$(\n  ! (cat)\n)").unwrap();
+        let script = read("a='x\ny'\nb=$(\n  ! cat\n)").unwrap();
         let Node::Simple { assignments, .. } = &script[1].node else { panic!("{script:?}") };
         let Piece::Substitution(inner) = &assignments[0].values[0].parts[0].piece else { panic!() };
         assert_eq!((script[1].line, inner[0].line, inner[0].is_negated), (3, 4, true));

@@ -79,15 +79,17 @@ impl<'s> Reader<'s> {
             },
             _ => Node::Other(Vec::new()),
         };
-        // The parser is not shown the `!` before a subshell.
-        let follows_bang =
-            self.source.get(..start).is_some_and(|it| it.ends_with("! ") || it.ends_with('!'));
-        let is_negated = statement.negated
-            || (follows_bang && matches!(node, Node::Group { is_subshell: true, .. }));
+        // The parser is not shown the `!` before a subshell, so which one it negates is unknown.
+        let before =
+            self.source.get(..start).unwrap_or_default().trim_end_matches([' ', '(', '\n']);
+        let node = match node {
+            Node::Group { body, is_subshell: true } if before.ends_with('!') => Node::Other(body),
+            node => node,
+        };
         Statement {
             line,
             node,
-            is_negated,
+            is_negated: statement.negated,
             in_background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
             redirects: statement.redirects.iter().flat_map(|it| this.redirect(it)).collect(),
         }
