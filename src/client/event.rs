@@ -58,6 +58,8 @@ pub struct ToolCall<'a> {
     pub action: Action<'a>,
     /// The tool's whole input, as JSON.
     pub input: &'a str,
+    /// It asks to run outside the client's sandbox.
+    pub leaves_sandbox: bool,
 }
 
 /// Paths are as the tool got them: pass them through [`crate::project::Project::resolve`].
@@ -68,10 +70,12 @@ pub enum Action<'a> {
     },
     Change(Vec<Edit<'a>>),
     Read(String),
-    /// A search that shows lines of the files below `path`, or of those that match `glob`.
+    /// A search of the files below `path`, or of those that match `glob`.
     Search {
         path: String,
         glob: Option<String>,
+        /// The expression whose lines are shown. `None` if only names or counts are.
+        shows: Option<String>,
     },
     Other,
 }

@@ -4,6 +4,7 @@ mod event;
 mod json;
 mod payload;
 mod reply;
+mod samples;
 pub mod settings;
 mod trigger;
 mod verdict;

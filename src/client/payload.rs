@@ -113,14 +113,16 @@ fn parse(text: &str) -> Result<Event<'_>, String> {
 fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, String> {
     let name = fields.string("tool_name");
     let input = fields.get("tool_input").json();
-    let action = match action(&name, &Object::parse(input).unwrap_or_default()) {
+    let arguments = Object::parse(input).unwrap_or_default();
+    let action = match action(&name, &arguments) {
         Some(action) => action,
         // Other agents use the same names for tools with other inputs.
         None if is_foreign => Action::Other,
         None if name.is_empty() => return Err("it names no tool".to_owned()),
         None => return Err(format!("its {name} call has no path or command")),
     };
-    Ok(ToolCall { name, action, input })
+    let leaves_sandbox = arguments.get("dangerouslyDisableSandbox").json() == "true";
+    Ok(ToolCall { name, action, input, leaves_sandbox })
 }
 
 /// `None` if the input lacks what this tool always has.
@@ -162,6 +164,7 @@ fn action<'a>(tool: &str, input: &Object<'a>) -> Option<Action<'a>> {
         "Grep" => Some(Action::Search {
             path: path().unwrap_or_default(),
             glob: input.get("glob").filled(),
+            shows: (input.string("output_mode") == "content").then(|| input.string("pattern")),
         }),
         _ => Some(Action::Other),
     }

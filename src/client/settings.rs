@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 use super::Need;
@@ -122,8 +122,7 @@ impl Settings {
     /// Makes `hookbelt run` fire for `need`. Returns whether anything had to change.
     pub fn register(&self, need: &Need) -> Result<bool> {
         let Some(missing) = unmet(need, &self.run_matchers(need.event)) else { return Ok(false) };
-        let is_ours = |group: &CstObject| matches!(&handlers(group)[..], [only] if is_run(only));
-        let ours = self.groups(need.event).find(is_ours);
+        let ours = self.own_group(need.event);
         match (
             ours.and_then(|group| Some((group.get("matcher")?, matcher(&group)))),
             missing.matcher(),
@@ -158,9 +157,102 @@ impl Settings {
         Ok(())
     }
 
+    /// Every handler of every event.
+    pub fn handlers(&self) -> Vec<Value> {
+        self.events()
+            .iter()
+            .flat_map(|event| self.groups(event))
+            .flat_map(|it| handlers(&it))
+            .collect()
+    }
+
+    /// Takes out the handlers that `is_unwanted` picks, and whatever that leaves empty.
+    pub fn remove(&self, is_unwanted: impl Fn(&Value) -> bool) {
+        self.events().iter().for_each(|event| self.remove_from(event, &is_unwanted));
+    }
+
+    /// Stops `hookbelt run` from firing for what `old` needed and `new` does not.
+    pub fn narrow(&self, old: &Need, new: Option<&Need>) {
+        let Some(new) = new else { return self.remove_from(old.event, &is_run) };
+        let Some(group) =
+            self.own_group(old.event).filter(|_| !new.matching.is_empty() && new != old)
+        else {
+            return;
+        };
+        let written = matcher(&group);
+        let is_spare = |name: &&str| {
+            old.matching.iter().any(|it| it == name) && !new.matching.iter().any(|it| it == name)
+        };
+        match group.get("matcher") {
+            Some(property) if !old.matching.is_empty() => {
+                let kept: Vec<_> = written.split('|').filter(|name| !is_spare(name)).collect();
+                property.set_value(kept.join("|").into());
+            }
+            None if old.matching.is_empty() => {
+                drop(group.insert(0, "matcher", new.matching.join("|").into()))
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes the client block a tool call when `hookbelt run` cannot be started. On any other
+    /// event that would block every prompt, or do nothing.
+    pub fn block_on_failure(&self) {
+        for handler in self.groups("PreToolUse").flat_map(|group| handler_nodes(&group)) {
+            if handler.to_serde_value().is_some_and(|handler| is_run(&handler)) {
+                match handler.get("onFailure") {
+                    Some(property) => property.set_value("block".into()),
+                    None => drop(handler.append("onFailure", "block".into())),
+                }
+            }
+        }
+    }
+
+    fn remove_from(&self, event: &str, is_unwanted: &dyn Fn(&Value) -> bool) {
+        let mut removed_any = false;
+        for group in self.groups(event) {
+            let mut unwanted = handler_nodes(&group);
+            unwanted.retain(|handler| handler.to_serde_value().is_some_and(|it| is_unwanted(&it)));
+            removed_any |= !unwanted.is_empty();
+            if !unwanted.is_empty() && unwanted.len() == handlers(&group).len() {
+                group.remove();
+            } else {
+                unwanted.into_iter().for_each(CstObject::remove);
+            }
+        }
+        let Some((root, hooks)) =
+            self.root.object_value().zip(self.hooks()).filter(|_| removed_any)
+        else {
+            return;
+        };
+        if hooks.array_value(event).is_some_and(|groups| groups.elements().is_empty()) {
+            hooks.get(event).into_iter().for_each(CstObjectProp::remove);
+        }
+        if hooks.properties().is_empty() {
+            root.get("hooks").into_iter().for_each(CstObjectProp::remove);
+        }
+    }
+
+    fn hooks(&self) -> Option<CstObject> {
+        self.root.object_value()?.object_value("hooks")
+    }
+
+    fn events(&self) -> Vec<String> {
+        self.hooks()
+            .iter()
+            .flat_map(CstObject::properties)
+            .filter_map(|it| it.decoded_name())
+            .collect()
+    }
+
+    /// A group that holds `hookbelt run` and nothing else, so that its matcher is ours to change.
+    fn own_group(&self, event: &str) -> Option<CstObject> {
+        self.groups(event).find(|group| matches!(&handlers(group)[..], [only] if is_run(only)))
+    }
+
     fn groups(&self, event: &str) -> impl Iterator<Item = CstObject> {
-        let hooks = self.root.object_value().and_then(|root| root.object_value("hooks"));
-        let groups = hooks.and_then(|hooks| hooks.array_value(event)).map(|it| it.elements());
+        let groups =
+            self.hooks().and_then(|hooks| hooks.array_value(event)).map(|it| it.elements());
         groups.into_iter().flatten().filter_map(|group| group.as_object())
     }
 }
@@ -168,6 +260,11 @@ impl Settings {
 fn handlers(group: &CstObject) -> Vec<Value> {
     let handlers = group.array_value("hooks").map(|handlers| handlers.elements());
     handlers.into_iter().flatten().filter_map(|handler| handler.to_serde_value()).collect()
+}
+
+fn handler_nodes(group: &CstObject) -> Vec<CstObject> {
+    let handlers = group.array_value("hooks").map(|handlers| handlers.elements());
+    handlers.into_iter().flatten().filter_map(|handler| handler.as_object()).collect()
 }
 
 fn matcher(group: &CstObject) -> String {

@@ -1,7 +1,13 @@
 //! The command line: hook calls take the short way, and commands for people go through clap.
 
+mod add;
 mod completions;
+mod init;
+mod list;
+pub mod recipes;
+mod rehearse;
 mod serve;
+mod setup;
 mod terminal;
 
 use std::io::Read;
@@ -22,11 +28,11 @@ struct Command {
 }
 
 const COMMANDS: &[Command] = &[
-    // init::COMMAND,
-    // add::COMMAND,
-    // remove::COMMAND,
-    // list::COMMAND,
-    // rehearse::COMMAND,
+    init::COMMAND,
+    add::ADD,
+    add::REMOVE,
+    list::COMMAND,
+    rehearse::COMMAND,
     // doctor::COMMAND,
     // migrate::COMMAND,
     completions::COMMAND,

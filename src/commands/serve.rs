@@ -98,7 +98,7 @@ fn send(event_name: &str, verdict: Verdict) {
     }
 }
 
-fn configure(caller: Caller, flags: Flags, project: &Project) -> Config {
+pub fn configure(caller: Caller, flags: Flags, project: &Project) -> Config {
     let mut config = hooks::load_config(project);
     match caller {
         Caller::Pasted(hook) => config.add_flags(hook.name, flags),
@@ -170,6 +170,15 @@ pub fn unregistered(project: &Project, config: &Config) -> Vec<Need> {
         settings::unmet(&need, &matchers)
     };
     hooks::needs(Caller::Run, config).into_iter().filter_map(unmet).collect()
+}
+
+/// The hooks that the settings call by name, each with its command line.
+pub fn pasted_hooks(project: &Project) -> Vec<(&'static Hook, Vec<String>)> {
+    let files = settings::locations(project);
+    let handlers =
+        files.iter().flat_map(|(_, path)| Settings::open(path)).flat_map(|it| it.handlers());
+    let calls = handlers.filter_map(|handler| settings::hookbelt_arguments(&handler));
+    calls.filter_map(|words| Some((hooks::find(words.first()?)?, words))).collect()
 }
 
 fn serve_git(hook: &'static Hook, git_hook: &GitHook, flags: Flags) -> Result<ExitCode> {

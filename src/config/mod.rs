@@ -1,5 +1,6 @@
 //! The layers of `hookbelt.toml`. A mistake stays with the section that it was made in.
 
+mod editing;
 mod file;
 mod flags;
 mod option;
@@ -9,6 +10,7 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use editing::ConfigText;
 pub use option::{ENABLED, Kind, Opt, Preset};
 pub use options::{Options, Origin, Source};
 pub use values::Mistake;

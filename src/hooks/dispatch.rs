@@ -134,3 +134,8 @@ pub fn broken(asks: bool, cause: impl Display) -> Verdict {
         Verdict::tell_person(format!("hookbelt: {cause}"))
     }
 }
+
+/// What `hook` says about this call, whether or not it is on.
+pub fn consult(hook: &Hook, call: &Call) -> Verdict {
+    serve(hook, call, &call.event.moment, Verdict::pass())
+}

@@ -1,6 +1,8 @@
 //! The hooks, and the one table behind dispatch, help, `init`, `doctor` and the reference.
 
+mod approve;
 mod backup_transcript;
+pub mod commit_lint;
 mod context;
 mod dispatch;
 mod git_dirty;
@@ -30,10 +32,10 @@ pub static HOOKS: &[&Hook] = &[
     // &checks::TYPECHECK,
     // &checks::RUN_TESTS,
     // &auto_stage::HOOK,
-    // &commit_lint::HOOK,
+    &commit_lint::HOOK,
     // &commit_check::HOOK,
     // &rules::HOOK,
-    // &approve::HOOK,
+    &approve::HOOK,
     &load_env::HOOK,
     &context::COMPACT_REMINDER,
     &context::INJECT_CONTEXT,

@@ -10,6 +10,7 @@ mod model;
 mod options;
 mod powershell;
 mod programs;
+mod sweep;
 mod variables;
 mod word;
 
@@ -22,6 +23,7 @@ pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
 pub use model::{Access, Command, Dialect, Effect, Script, program_name};
 pub use options::Options;
 pub(crate) use programs::among;
+pub use sweep::Sweep;
 pub use word::{Origin, Word};
 
 /// Works out what `source` would do if it ran in `cwd`.

@@ -117,6 +117,11 @@ impl<'a> Options<'a> {
         names.split_ascii_whitespace().any(|name| self.has(name))
     }
 
+    /// Whether `spec` has an entry for every flag that was given.
+    pub fn are_all_in(&self, spec: &str) -> bool {
+        self.flags.iter().all(|flag| Entry::find(spec, |name| name == flag.entry.name).is_some())
+    }
+
     /// The flag's last value.
     pub fn value(&self, name: &str) -> Option<&Word> {
         self.flags.iter().rev().find(|flag| flag.entry.name == name)?.value.as_ref()

@@ -2,12 +2,17 @@
 
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
+mod approve;
 mod backup_transcript;
+mod commit_lint;
+mod configuration;
 mod context;
+mod contracts;
 mod git_dirty;
 mod guard;
 mod guard_properties;
 mod harness;
+mod init;
 mod inject_todo;
 mod load_env;
 mod log;
@@ -15,6 +20,8 @@ mod notify;
 mod notify_desktop;
 mod programs;
 mod protect;
+mod protect_shell;
+mod rehearse;
 mod secrets;
 mod shell;
 mod shell_properties;

@@ -2,17 +2,22 @@
 
 mod built_in;
 mod policy;
+mod reach;
+mod walk;
 
 use std::path::Path;
 
 use anyhow::Result;
 pub use built_in::LOCKFILES;
 pub use policy::{Policy, Protection};
+use reach::Reach;
 
 use super::{Context, Hook};
 use crate::client::{Action, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
 use crate::project::Project;
+use crate::shell::{Command, Script};
+use crate::text;
 
 pub const HOOK: Hook = Hook {
     about: "Keep files from being changed or read",
@@ -45,11 +50,42 @@ fn run(cx: &Context) -> Result<Verdict> {
             let paths = edits.iter().map(|edit| resolve(&edit.path));
             paths.map(|path| refuse(cx.project, &path, policy.guards(&path))).collect()
         }
-        Action::Read(path) | Action::Search { path, .. } => {
+        Action::Read(path) => {
             let path = resolve(path);
             refuse(cx.project, &path, policy()?.hides(&path))
         }
-        Action::Run { .. } | Action::Other => Verdict::pass(),
+        Action::Search { path, glob, shows } => Reach::new(cx.project, policy()?).of_search(
+            &resolve(path),
+            glob.as_deref(),
+            shows.as_deref(),
+        ),
+        Action::Run { .. } => match cx.script() {
+            Some(Script { limit: Some(limit), .. }) => anyhow::bail!("{limit}"),
+            Some(script) if script.effects.is_empty() => reconfigures(script),
+            Some(script) => {
+                Reach::new(cx.project, policy()?).of_script(script).and(reconfigures(script))
+            }
+            None => Verdict::pass(),
+        },
+        Action::Other => Verdict::pass(),
+    })
+}
+
+/// hookbelt's own commands are a way to change the settings too.
+fn reconfigures(script: &Script) -> Verdict {
+    let writes = |command: &&Command| {
+        let has = |flag: &str| command.args.iter().any(|word| word.text == flag);
+        command.program == "hookbelt"
+            && match command.args.first().map(|word| word.text.as_str()) {
+                Some("init" | "add" | "remove") => {
+                    !["--dry-run", "--print", "--help", "-h"].into_iter().any(has)
+                }
+                _ => has("--write") || has("--fix"),
+            }
+    };
+    script.commands.iter().find(writes).map_or_else(Verdict::pass, |command| {
+        let command = text::excerpt(&command.to_string(), 80);
+        Verdict::ask(format!("`{command}` changes which hooks apply (rule: settings), so it needs the user's consent."))
     })
 }
 

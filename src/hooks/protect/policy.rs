@@ -81,7 +81,7 @@ impl<'a> Policy<'a> {
     }
 
     pub(super) fn lists_anything(&self) -> bool {
-        self.layers.iter().any(|lists| !lists.deny.is_empty() || !lists.hide.is_empty())
+        self.layers.iter().any(|lists| lists.may_concern(true))
     }
 
     /// Judges the path as it is spelt.
@@ -92,7 +92,11 @@ impl<'a> Policy<'a> {
         changes: bool,
     ) -> Option<Protection<'a>> {
         let subject = std::cell::LazyCell::new(|| self.project.subject(path).folder(is_folder));
-        let listed = self.layers.iter().find_map(|lists| lists.judge(&subject, changes));
+        let listed = self
+            .layers
+            .iter()
+            .filter(|lists| lists.may_concern(changes))
+            .find_map(|lists| lists.judge(&subject, changes));
         listed.or_else(|| {
             let read_only = || changes.then(|| self.read_only(path, &subject))?;
             let built_in = self.secret(path, is_folder).or_else(read_only)?;
@@ -100,7 +104,7 @@ impl<'a> Policy<'a> {
         })
     }
 
-    pub(super) fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {
+    fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {
         let name = path.file_name()?.to_string_lossy();
         let by_name = Subject::relative(&name);
         let (rule, holds) = if !is_folder && self.dotenv.matches(&by_name) {
@@ -156,6 +160,10 @@ impl<'a> Policy<'a> {
 }
 
 impl<'a> Lists<'a> {
+    fn may_concern(&self, changes: bool) -> bool {
+        !self.hide.is_empty() || (changes && !self.deny.is_empty())
+    }
+
     fn judge(&self, subject: &Subject, changes: bool) -> Option<Protection<'a>> {
         let hidden = self.hide.find(subject);
         let pattern = hidden.or_else(|| changes.then(|| self.deny.find(subject))?)?;

@@ -1,0 +1,24 @@
+//! Builds the recipe pack into the binary.
+
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed=recipes");
+    let pack = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("recipes");
+    let mut rows = Vec::new();
+    for entry in fs::read_dir(pack)? {
+        let folder = entry?.path();
+        let [settings, config] =
+            ["settings.json", "hookbelt.toml"].map(|name| fs::read_to_string(folder.join(name)));
+        if let (Some(name), Ok(settings)) = (folder.file_name(), settings) {
+            let config = config.unwrap_or_default();
+            rows.push(format!(
+                "Recipe {{ name: {name:?}, settings: {settings:?}, config: {config:?} }}"
+            ));
+        }
+    }
+    rows.sort();
+    let generated = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("recipes.rs");
+    fs::write(generated, format!("&[{}]", rows.join(",\n")))
+}

@@ -1,0 +1,72 @@
+//! The recipe pack, which `build.rs` takes from `recipes/`.
+
+use anyhow::{Result, anyhow};
+use serde_json::Value;
+
+use crate::client::settings;
+use crate::project::Project;
+use crate::{hooks, text};
+
+pub struct Recipe {
+    pub name: &'static str,
+    /// Ready to paste.
+    pub settings: &'static str,
+    /// Empty for a recipe that is just one hook. Its first line is a comment that describes it.
+    pub config: &'static str,
+}
+
+pub const RECIPES: &[Recipe] = include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
+
+/// The files that show what kind of project this is.
+const SIGNS: &[(&str, &[&str])] = &[
+    ("node", &["package.json"]),
+    ("python", &["pyproject.toml", "setup.py", "requirements.txt"]),
+    ("rust", &["Cargo.toml"]),
+    ("go", &["go.mod"]),
+    ("use-bun", &["bun.lock", "bun.lockb"]),
+];
+
+pub fn find(name: &str) -> Result<&'static Recipe> {
+    RECIPES.iter().find(|recipe| recipe.name == name).ok_or_else(|| {
+        let nearest = text::nearest(name, RECIPES.iter().map(|recipe| recipe.name)).unwrap_or_default();
+        anyhow!("there is no hook or recipe `{name}`; did you mean `{nearest}`? `hookbelt list` shows them all")
+    })
+}
+
+pub fn fitting(project: &Project) -> Vec<&'static str> {
+    let fits = |files: &[&str]| files.iter().any(|file| project.root.join(file).exists());
+    SIGNS.iter().filter(|(_, files)| fits(files)).map(|(name, _)| *name).collect()
+}
+
+impl Recipe {
+    pub fn is_hook(&self) -> bool {
+        hooks::find(self.name).is_some()
+    }
+
+    pub fn about(&self) -> &'static str {
+        let first_line = || self.config.lines().next().unwrap_or_default().trim_start_matches("# ");
+        hooks::find(self.name).map_or_else(first_line, |hook| hook.about)
+    }
+
+    /// What it adds to `hookbelt.toml`.
+    pub fn sections(&self) -> String {
+        if self.is_hook() { format!("[{}]\n", self.name) } else { self.config.to_owned() }
+    }
+
+    /// The handlers that are not hookbelt's own, each with its event and matcher.
+    pub fn other_handlers(&self) -> Vec<(String, Option<String>, Value)> {
+        let settings: Value = serde_json::from_str(self.settings).unwrap_or_default();
+        let mut found = Vec::new();
+        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+            for group in groups.as_array().into_iter().flatten() {
+                let handlers = group["hooks"].as_array().into_iter().flatten();
+                let others =
+                    handlers.filter(|handler| settings::hookbelt_arguments(handler).is_none());
+                found.extend(others.map(|it| {
+                    (event.clone(), group["matcher"].as_str().map(String::from), it.clone())
+                }));
+            }
+        }
+        found
+    }
+}

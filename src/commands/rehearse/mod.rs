@@ -1,0 +1,157 @@
+//! `hookbelt try`: what the hooks would say, through the code that answers the client.
+
+mod tour;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Arg, ArgMatches};
+
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say};
+use super::{Command, init, serve, setup};
+use crate::client::{Decision, Moment, Payload, Verdict};
+use crate::config::{Config, Layer, Source};
+use crate::hooks::{self, Call, Caller};
+use crate::project::Project;
+use crate::shell::{Access, Dialect, Script};
+use crate::text;
+
+pub const COMMAND: Command = Command { define, run };
+
+fn define() -> clap::Command {
+    let with = |name, about, value| {
+        let words = Arg::new("words").value_name(value).required(true).allow_hyphen_values(true);
+        let words =
+            if value == "COMMAND" { words.num_args(1..).trailing_var_arg(true) } else { words };
+        clap::Command::new(name).about(about).arg(words)
+    };
+    clap::Command::new("try")
+        .about("See what the hooks would say; alone, take a tour in a scratch repository")
+        .after_help("Nothing is edited, and no command that you name is run.")
+        .subcommand(with("edit", "Claude edits a file", "PATH"))
+        .subcommand(with("read", "Claude reads a file", "PATH"))
+        .subcommand(with("bash", "Claude runs a Bash command", "COMMAND"))
+        .subcommand(with("powershell", "Claude runs a PowerShell command", "COMMAND"))
+        .subcommand(with(
+            "event",
+            "The client sends the payload in this file, or in standard input for -",
+            "FILE",
+        ))
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let Some((kind, own)) = matches.subcommand() else {
+        return tour::run().map(|()| ExitCode::SUCCESS);
+    };
+    let project = setup::project_here()?;
+    let words = || {
+        own.get_many::<String>("words").into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
+    };
+    let path = || project.resolve(&words(), &project.cwd);
+    let payload = match kind {
+        "edit" => Payload::before_edit(&path()),
+        "read" => Payload::before_read(&path()),
+        "bash" => Payload::before_command(&words(), Dialect::Bash),
+        "powershell" => Payload::before_command(&words(), Dialect::PowerShell),
+        _ if words() == "-" => Payload::read(std::io::stdin()),
+        _ => Payload::read(
+            std::fs::File::open(path()).with_context(|| format!("cannot read {}", words()))?,
+        ),
+    };
+    rehearse(&payload, &project).map(|()| ExitCode::SUCCESS)
+}
+
+fn rehearse(payload: &Payload, project: &Project) -> Result<()> {
+    let event = payload.event().map_err(|damaged| anyhow::anyhow!(damaged.cause))?;
+    let elsewhere = event
+        .cwd
+        .as_deref()
+        .filter(|cwd| cwd.is_dir())
+        .map(|cwd| Project::new(&project.start, cwd));
+    let project = elsewhere.as_ref().unwrap_or(project);
+    let mut verdict = Verdict::pass();
+    let mut asked = Vec::new();
+    for (index, (caller, config)) in callers(project).iter().enumerate() {
+        let call = Call::new(&event, project, config).rehearsal();
+        if let (0, Some(script)) = (index, call.script()) {
+            show_script(script, project);
+        }
+        verdict = verdict.and(hooks::answer(*caller, &call));
+        asked.extend(caller.hooks(config).map(|hook| hook.name));
+    }
+    show_verdict(&verdict, "");
+    if verdict == Verdict::pass() {
+        say(paint(
+            DIM,
+            format_args!(
+                "Asked: {}",
+                if asked.is_empty() { "no hook is on".into() } else { asked.join(", ") }
+            ),
+        ));
+    }
+    if matches!(event.moment, Moment::AfterTool(_) | Moment::Stop(_)) {
+        say(paint(DIM, "Hooks that change files or start programs do not do so here."));
+    }
+    Ok(())
+}
+
+/// `run` and each hook that is pasted into the settings, as the client would call them.
+fn callers(project: &Project) -> Vec<(Caller, Config)> {
+    let pasted = serve::pasted_hooks(project).into_iter().filter_map(|(hook, words)| {
+        let caller = Caller::Pasted(hook);
+        Some((caller, serve::configure(caller, serve::read_flags(caller, &words).ok()?, project)))
+    });
+    let mut callers: Vec<_> = pasted.collect();
+    let mut config = hooks::load_config(project);
+    if callers.is_empty() && config.sources.is_empty() && config.mistakes().next().is_none() {
+        say(paint(DIM, "Nothing is set up here, so this is what `hookbelt init` would give."));
+        let text = init::starter(project, Layer::Project);
+        config.add(Source { layer: Layer::Project, path: Path::new("hookbelt.toml").into(), text });
+    }
+    callers.insert(0, (Caller::Run, config));
+    callers
+}
+
+fn show_script(script: &Script, project: &Project) {
+    const MAX_ROWS: usize = 30;
+    let commands = script.commands.iter().filter(|command| !command.program.is_empty());
+    let commands = commands.map(|command| ("runs", command.to_string()));
+    let effects = script.effects.iter().map(|effect| {
+        let verb = match effect.kind {
+            Access::Read => "reads",
+            Access::Write => "writes",
+            Access::Delete if effect.moved => "moves",
+            Access::Delete => "deletes",
+        };
+        let file = effect
+            .path
+            .as_ref()
+            .map_or_else(|| format!("{} (unknown)", effect.word.text), |it| project.show(it));
+        (verb, if effect.recursive { file + " and all below it" } else { file })
+    });
+    for (verb, object) in commands.take(MAX_ROWS).chain(effects.take(MAX_ROWS)) {
+        say(format_args!(
+            "{} {}",
+            paint(DIM, format_args!("{verb:<7}")),
+            text::excerpt(&object, 110)
+        ));
+    }
+}
+
+fn show_verdict(verdict: &Verdict, indent: &str) {
+    let show = |style, label: &str, text: &str| {
+        let text = text::printable(text).replace('\n', &format!("\n{indent}        "));
+        say(format_args!("{indent}{} {text}", paint(style, format_args!("{label:<7}"))));
+    };
+    let reasons = verdict.reasons.join("\n");
+    match verdict.decision {
+        Decision::Deny => show(BAD, "deny", &reasons),
+        Decision::Ask => show(WARN, "ask", &reasons),
+        Decision::Approve => show(GOOD, "allow", &reasons),
+        Decision::Pass if *verdict == Verdict::pass() => show(GOOD, "pass", "no opinion"),
+        Decision::Pass => {}
+    }
+    verdict.for_claude.iter().for_each(|text| show(BOLD, "Claude:", text));
+    verdict.for_person.iter().for_each(|text| show(BOLD, "You:", text));
+}

@@ -1,0 +1,106 @@
+//! Bare `hookbelt try`: a short session's events, answered for real in a scratch repository.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use git2::{IndexAddOption, Repository, RepositoryInitOptions, Signature};
+
+use super::show_verdict;
+use crate::client::{Payload, Verdict};
+use crate::commands::terminal::{BOLD, paint, say};
+use crate::config::{Layer, Source};
+use crate::hooks::{self, Call, Caller};
+use crate::project::{Project, paths};
+use crate::shell::Dialect;
+
+const CONFIG: &str = r#"
+[protect]
+[guard]
+[commit-lint]
+[inject-todo]
+file = "TODO.md"
+[compact-reminder]
+text = "Use Bun, not npm."
+[git-dirty]
+"#;
+
+const FILES: [(&str, &str); 3] = [
+    ("TODO.md", "- [x] Add the cart\n- [ ] Add refunds\n"),
+    ("Cargo.toml", "[package]\nname = \"shop\"\nedition = \"2021\"\n"),
+    ("src/main.rs", "fn main() {}\n"),
+];
+
+pub fn run() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let root = paths::real(scratch.path());
+    create_repository(&root)?;
+    let project = Project::new(&root, &root);
+    let step = |title: &str, payload: Payload| -> Result<()> {
+        say(paint(BOLD, format_args!("\n{title}")));
+        let mut verdict = answer(Caller::Run, CONFIG, &payload, &project)?;
+        // How to make an exception is of no use in a scratch repository.
+        verdict.for_person.retain(|_| verdict.reasons.is_empty());
+        show_verdict(&verdict, "  ");
+        Ok(())
+    };
+    let run = |command: &str, dialect| {
+        step(&format!("Claude runs: {command}"), Payload::before_command(command, dialect))
+    };
+
+    say("A tour of the hooks in a scratch repository. No command below is really run.");
+    step("You send a prompt", Payload::prompt("Carry on"))?;
+    step("Claude edits .env", Payload::before_edit(&root.join(".env")))?;
+    run("rm -rf node_modules", Dialect::Bash)?;
+    run(r"Remove-Item ~\Pictures -Recurse", Dialect::PowerShell)?;
+    run("git commit -m 'Fix: round the total.'", Dialect::Bash)?;
+    show_formatting(&project)?;
+    step("The conversation is compacted", Payload::after_compaction())?;
+    step("Claude stops", Payload::stop())?;
+    say(format_args!(
+        "\nIn your own project: {} sets this up, {} asks about a command,\nand {} sends a notification.",
+        paint(BOLD, "hookbelt init"),
+        paint(BOLD, "hookbelt try bash COMMAND"),
+        paint(BOLD, "hookbelt try notify"),
+    ));
+    Ok(())
+}
+
+fn show_formatting(project: &Project) -> Result<()> {
+    const MESSY: &str = "fn main( ){println!( \"total\" );}";
+    let Some(format) = hooks::find("format") else { return Ok(()) };
+    let file = project.root.join("src").join("main.rs");
+    fs::write(&file, MESSY)?;
+    say(paint(BOLD, format_args!("\nClaude writes src/main.rs: {MESSY}")));
+    let mut verdict =
+        answer(Caller::Pasted(format), "[format]", &Payload::after_edit(&file), project)?;
+    let formatted = fs::read_to_string(&file)?;
+    if let Some(note) = verdict.for_claude.first_mut().filter(|_| formatted != MESSY) {
+        *note = format!("{note}\n{}", formatted.trim_end());
+    }
+    show_verdict(&verdict, "  ");
+    Ok(())
+}
+
+fn answer(caller: Caller, text: &str, payload: &Payload, project: &Project) -> Result<Verdict> {
+    let mut config = hooks::empty_config();
+    config.add(Source { layer: Layer::Project, path: "hookbelt.toml".into(), text: text.into() });
+    let mut event = payload.event().map_err(|damaged| anyhow::anyhow!(damaged.cause))?;
+    event.session_id = project.root.display().to_string();
+    Ok(hooks::answer(caller, &Call::new(&event, project, &config)))
+}
+
+/// Through git2, so that the tour works where git is not installed.
+fn create_repository(root: &Path) -> Result<()> {
+    let repository =
+        Repository::init_opts(root, RepositoryInitOptions::new().initial_head("main")?)?;
+    fs::create_dir(root.join("src"))?;
+    FILES.iter().try_for_each(|(name, text)| fs::write(root.join(name), text))?;
+    let mut index = repository.index()?;
+    index.add_all(["*"], IndexAddOption::FORCE, None)?;
+    index.write()?;
+    let tree = repository.find_tree(index.write_tree()?)?;
+    let author = Signature::now("hookbelt", "tour@example.com")?;
+    repository.commit(Some("HEAD"), &author, &author, "feat: add the cart", &tree, &[])?;
+    Ok(())
+}

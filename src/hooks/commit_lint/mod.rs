@@ -1,0 +1,169 @@
+//! Checks the message of each `git commit`, before Claude runs it or as git's commit-msg hook.
+
+mod header;
+mod review;
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use header::Header;
+
+use super::protect::Policy;
+use super::{Context, GitHook, Hook};
+use crate::client::{Tool, Trigger, Verdict};
+use crate::config::{Config, Kind, Opt, Options, Preset};
+use crate::project::{self, Project};
+use crate::shell::{Git, Origin, Script, Word};
+use crate::{files, git, text};
+
+pub const HOOK: Hook = Hook {
+    about: "Check the commit message",
+    details: "\
+Finds each `git commit` in a Bash or PowerShell command and holds its message to Conventional \
+Commits: `type(scope)!: subject`, no final period, and a blank line before the body. A refusal lists \
+every problem, and the corrected header where it can be derived. Merges, reverts, fixups, `--no-edit` \
+and messages that cannot be known beforehand pass. `subject-case` leaves names such as `API` and \
+scripts without case alone.
+
+As git's commit-msg hook, `hookbelt commit-lint --file MSG` exits 1 on a bad message.",
+    options: &[&TYPES, &SCOPES, &SUBJECT_CASE, &MAX_LENGTH, &FORBID_TRAILERS],
+    git_hook: Some(GitHook { flag: &FILE, run: run_on_file }),
+    ..Hook::new("commit-lint", &[Trigger::Before(Tool::Shell)], run)
+};
+
+const TYPES: Opt =
+    Opt::new("types", Kind::List, "The types that a header may have").preset(Preset::List(&[
+        "feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore",
+        "revert",
+    ]));
+const SCOPES: Opt =
+    Opt::new("scopes", Kind::List, "The scopes that a header may have; any, if none is listed");
+const SUBJECT_CASE: Opt = Opt::new(
+    "subject-case",
+    Kind::OneOf(&["any", "upper", "lower"]),
+    "The case of the subject's first letter",
+)
+.preset(Preset::Text("any"));
+const MAX_LENGTH: Opt =
+    Opt::new("max-length", Kind::Number, "The most characters in the header; 0 for no limit")
+        .preset(Preset::Number(100));
+const FORBID_TRAILERS: Opt = Opt::new(
+    "forbid-trailers",
+    Kind::List,
+    "Trailers that must not appear, such as Co-Authored-By",
+);
+const FILE: Opt =
+    Opt::new("file", Kind::Text, "Check the message in this file, as git's commit-msg hook");
+
+/// All that is wrong with `message`.
+pub fn problems(options: &Options, message: &str) -> Vec<String> {
+    review::review(options, message).problems
+}
+
+/// A header that these options accept: of type `kind` if that is allowed, and cut to fit.
+pub fn header(options: &Options, kind: &str, description: &str) -> String {
+    let types = options.list(&TYPES);
+    let kind = types.iter().find(|it| **it == kind).or(types.first()).unwrap_or(&kind);
+    let mut header = Header::plain(kind, &text::one_line(description));
+    if let max @ 1.. = options.number(&MAX_LENGTH) as usize {
+        header.subject =
+            text::excerpt(&header.subject, max.saturating_sub(header.prefix().chars().count()));
+    }
+    review::correct_subject(options, &mut header.subject, &mut Vec::new());
+    header.to_string()
+}
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let Some(script) = cx.script() else { return Ok(Verdict::pass()) };
+    let messages = script.commands.iter().enumerate().filter_map(|(index, command)| {
+        Invocation { cx, script, index }.message(&command.git().filter(|_| !command.remote)?)
+    });
+    Ok(messages.map(|message| judge(cx.options, &message)).collect())
+}
+
+fn judge(options: &Options, message: &str) -> Verdict {
+    let review = review::review(options, message);
+    if review.problems.is_empty() {
+        return Verdict::pass();
+    }
+    let header = text::excerpt(message.trim_start().lines().next().unwrap_or_default(), 120);
+    let mut lines = vec![format!("the commit message `{header}` needs changes.")];
+    lines.extend(review.problems.iter().map(|problem| format!("- {problem}")));
+    lines.extend(review.corrected.map(|header| format!("Use this header: {header}")));
+    Verdict::deny(lines.join("\n"))
+}
+
+/// One command of a script.
+struct Invocation<'a> {
+    cx: &'a Context<'a>,
+    script: &'a Script,
+    index: usize,
+}
+
+impl Invocation<'_> {
+    /// The message that git would get, if this is a commit and at least its header can be known.
+    fn message(&self, git: &Git) -> Option<String> {
+        let commit = git.commit().filter(|it| !(it.dry_run || it.fixup || it.reuse))?;
+        let header = match &commit.file {
+            Some(file) if matches!(file.text.as_str(), "-" | "/dev/stdin") => {
+                self.text(self.script.commands[self.index].stdin.as_ref()?)
+            }
+            Some(file) => self.file(&git.path(file)?),
+            None => self.text(commit.messages.first()?),
+        };
+        let mut paragraphs = vec![header?.trim_end().to_owned()];
+        let body = commit.messages.iter().skip(1);
+        paragraphs.extend(body.map(|word| self.text(word).unwrap_or_else(|| word.text.clone())));
+        paragraphs.extend(commit.trailers.iter().map(|trailer| trailer.text.replacen('=', ":", 1)));
+        paragraphs.extend(commit.signoff.then(|| "Signed-off-by: the committer".to_owned()));
+        let message = paragraphs.join("\n\n");
+        let strips_comments = commit.cleanup.is_some_and(|mode| mode.text == "strip");
+        Some(if strips_comments { without_comments(&message, "#") } else { message })
+    }
+
+    fn text(&self, word: &Word) -> Option<String> {
+        let header = word.text.trim_start().lines().next().unwrap_or_default();
+        match &word.origin {
+            Origin::File(path) => self.file(path),
+            _ => (word.known || !header.contains(['$', '`', '%', '('])).then(|| word.text.clone()),
+        }
+    }
+
+    fn file(&self, path: &Path) -> Option<String> {
+        if let Some(write) = self.script.written_to(path, self.index) {
+            return write
+                .content
+                .as_ref()
+                .filter(|it| it.known && !write.append)
+                .map(|it| it.text.clone());
+        }
+        // A refusal quotes the header, and must not read a hidden file out that way.
+        let is_hidden = Policy::of(self.cx.project, self.cx.config).ok()?.hides(path).is_some();
+        files::read_text(path).ok().flatten().filter(|_| !is_hidden)
+    }
+}
+
+fn run_on_file(project: &Project, _: &Config, options: &Options) -> Result<Verdict> {
+    let path = project.resolve(options.text(&FILE).unwrap_or_default(), &project.cwd);
+    let message =
+        files::read_text(&path)?.with_context(|| format!("there is no file {}", path.display()))?;
+    if problems(options, &without_comments(&message, "#")).is_empty()
+        || project::git_folder(&project.root).join("MERGE_HEAD").exists()
+    {
+        return Ok(Verdict::pass());
+    }
+    // Opening the repository costs more than all the rest, so it waits until it can matter.
+    let settings = git::open(&project.root).and_then(|repository| repository.config().ok());
+    let mark = settings.and_then(|settings| settings.get_string("core.commentChar").ok());
+    Ok(judge(
+        options,
+        &without_comments(&message, mark.as_deref().filter(|it| *it != "auto").unwrap_or("#")),
+    ))
+}
+
+/// What git keeps of an edited message: no comments, and nothing below the scissors line.
+fn without_comments(message: &str, mark: &str) -> String {
+    let is_scissors = |line: &str| line.starts_with(mark) && line.contains("-- >8 --");
+    let lines = message.lines().take_while(|line| !is_scissors(line));
+    lines.filter(|line| !line.starts_with(mark)).collect::<Vec<_>>().join("\n")
+}

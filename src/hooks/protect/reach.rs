@@ -1,0 +1,234 @@
+//! The protected files that a shell command or a search reaches, by name, wildcard or folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use regex_lite::RegexBuilder;
+
+use super::walk::{self, Entry, Walker};
+use super::{Policy, Protection, built_in, refuse};
+use crate::client::Verdict;
+use crate::project::{Patterns, Project, Subject, paths};
+use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep};
+use crate::{files, git};
+
+pub struct Reach<'a> {
+    project: &'a Project,
+    policy: Policy<'a>,
+    walker: Walker,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(project: &'a Project, policy: Policy<'a>) -> Self {
+        Self { project, policy, walker: Walker::new() }
+    }
+
+    pub fn of_script(&self, script: &Script) -> Verdict {
+        let mut seen = HashSet::new();
+        let effects = script.effects.iter().filter(|effect| {
+            let is_plain = !effect.recursive && !effect.word.glob && effect.content.is_none();
+            !is_plain || seen.insert((effect.kind == Access::Read, &effect.path, &effect.word.text))
+        });
+        let verdicts =
+            effects.map(|effect| self.of_effect(effect, &script.commands[effect.command]));
+        // A refusal or two teach as much as a thousand.
+        verdicts.filter(|verdict| *verdict != Verdict::pass()).take(3).collect()
+    }
+
+    /// The Grep tool, which runs ripgrep on dotfiles too.
+    pub fn of_search(&self, path: &Path, glob: Option<&str>, expression: Option<&str>) -> Verdict {
+        let named = refuse(self.project, path, self.policy.hides(path));
+        let globs = glob.iter().flat_map(|globs| globs.split_whitespace()).map(str::to_owned);
+        let (exclude, include): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
+        let aimed = include.iter().map(|glob| self.spelt_out(&path.join(glob), false));
+        let named = named.and(aimed.collect());
+        let Some(expression) = expression.filter(|_| named == Verdict::pass()) else {
+            return named;
+        };
+        let sweep = Sweep {
+            expressions: vec![expression.to_owned()],
+            skips_ignored: include.is_empty(),
+            skips_dotfiles: false,
+            include,
+            exclude: exclude.iter().map(|glob| glob[1..].to_owned()).collect(),
+        };
+        self.swept_read(path, &self.walker.below(path, usize::MAX), &sweep)
+    }
+
+    fn of_effect(&self, effect: &Effect, command: &Command) -> Verdict {
+        let changes = effect.kind != Access::Read;
+        let Some(path) = &effect.path else {
+            return if command.remote { Verdict::pass() } else { self.in_unknown_folder(effect) };
+        };
+        if !effect.word.glob {
+            if starts_from_template(effect, path)
+                && matches!(self.policy.guards(path), Some(Protection::Secret { .. }))
+            {
+                return Verdict::pass();
+            }
+            return self.named(path, effect, command);
+        }
+        let matches = self.walker.expand(path, command.dialect == Dialect::Bash);
+        let takes_everything = path.file_name().is_some_and(|name| name == "*");
+        if takes_everything
+            && (path.iter().any(|name| name == "**") || !(changes || effect.recursive))
+        {
+            return self.swept(path.parent().unwrap_or(path), &matches, effect, command);
+        }
+        if matches.is_empty() {
+            return self.spelt_out(path, changes);
+        }
+        matches
+            .iter()
+            .map(|entry| self.named(&entry.path, effect, command))
+            .find(|it| *it != Verdict::pass())
+            .unwrap_or_default()
+    }
+
+    fn named(&self, path: &Path, effect: &Effect, command: &Command) -> Verdict {
+        let protection = match effect.kind {
+            Access::Read => self.policy.hides(path),
+            // Deleting a link leaves its target alone.
+            Access::Delete if path.is_symlink() && !effect.word.text.ends_with('/') => {
+                let folder = paths::real(path.parent().unwrap_or(path));
+                self.policy.judge(&folder.join(path.file_name().unwrap_or_default()), false, true)
+            }
+            Access::Write | Access::Delete => self.policy.guards(path),
+        };
+        // An earlier part of the command may create the folder.
+        let as_folder = || self.policy.judge(path, true, effect.kind != Access::Read);
+        let protection =
+            protection.or_else(|| (effect.recursive && !path.exists()).then(as_folder)?);
+        let is_disposable = effect.kind != Access::Read
+            && walk::is_generated(path)
+            && !self.policy.lists_anything();
+        if protection.is_some() || !effect.recursive || is_disposable {
+            return refuse(self.project, path, protection);
+        }
+        self.swept(path, &self.walker.below(path, usize::MAX), effect, command)
+    }
+
+    /// A wildcard that matches nothing yet may still plainly aim at something: `.env*`, `legacy/*`.
+    fn spelt_out(&self, wildcard: &Path, changes: bool) -> Verdict {
+        let spelling = wildcard.to_string_lossy();
+        let plainest = PathBuf::from(spelling.replace("**", "x").replace('*', ""));
+        let plainest = if spelling.ends_with("/*") || spelling.ends_with("\\*") {
+            plainest.join("x")
+        } else {
+            plainest
+        };
+        refuse(self.project, wildcard, self.policy.judge(&plainest, false, changes))
+    }
+
+    /// In `$DIR/.env`, the name alone says enough.
+    fn in_unknown_folder(&self, effect: &Effect) -> Verdict {
+        let name = effect.word.text.rsplit(['/', '\\']).next().unwrap_or_default();
+        let path = self.project.root.join(name);
+        let is_spelt_out = !name.is_empty() && !name.contains(['$', '%', '`', '(', ')', '{', '}']);
+        let protection = (is_spelt_out && !starts_from_template(effect, Path::new("")))
+            .then(|| self.policy.hides(&path));
+        refuse(self.project, Path::new(&effect.word.text), protection.flatten())
+    }
+
+    /// Files that a command reaches without naming them, which is less often a mistake.
+    fn swept(
+        &self,
+        folder: &Path,
+        entries: &[Entry],
+        effect: &Effect,
+        command: &Command,
+    ) -> Verdict {
+        if effect.kind == Access::Read {
+            return self.swept_read(folder, entries, &command.sweep());
+        }
+        let may_lose_secrets = !effect.moved
+            && !walk::is_generated(folder)
+            && paths::within(folder, &self.project.root).is_some();
+        let verdicts = entries.iter().filter_map(|entry| {
+            match self.policy.judge(&entry.path, entry.is_folder, true)? {
+                Protection::Secret { rule, .. } if may_lose_secrets && !entry.is_folder => {
+                    Some(self.ask_about(&entry.path, rule, "change or delete"))
+                }
+                protection @ Protection::Listed { .. } => {
+                    Some(refuse(self.project, &entry.path, Some(protection)))
+                }
+                protection @ Protection::Settings if !effect.word.glob => {
+                    Some(refuse(self.project, &entry.path, Some(protection)))
+                }
+                _ => None,
+            }
+        });
+        verdicts.min_by_key(|verdict| std::cmp::Reverse(verdict.decision)).unwrap_or_default()
+    }
+
+    fn swept_read(&self, folder: &Path, entries: &[Entry], sweep: &Sweep) -> Verdict {
+        let hidden = entries.iter().filter(|entry| !entry.is_folder).filter_map(|entry| {
+            let by_name = || self.policy.judge(&entry.path, false, false);
+            Some((
+                &entry.path,
+                if entry.is_link { self.policy.hides(&entry.path) } else { by_name() }?,
+            ))
+        });
+        let mut shown =
+            hidden.filter(|(path, _)| is_read(sweep, folder, path) && shows_a_line(sweep, path));
+        match shown.next() {
+            Some((path, Protection::Secret { rule, .. })) if sweep.expressions.is_empty() => {
+                self.ask_about(path, rule, "show, copy or send")
+            }
+            Some((path, protection)) => {
+                let mut verdict = refuse(self.project, path, Some(protection));
+                verdict.reasons[0] += " This call reaches it through its folder: leave that file out, or name a narrower folder.";
+                verdict
+            }
+            None => Verdict::pass(),
+        }
+    }
+
+    fn ask_about(&self, path: &Path, rule: &str, action: &str) -> Verdict {
+        let file = self.project.show(path);
+        Verdict::ask(format!(
+            "this would also {action} {file}, which is hidden (rule: {rule}). Leave that file out, or name a narrower folder."
+        ))
+    }
+}
+
+/// `cp .env.example .env` shows nothing and, while there is no `.env`, loses nothing.
+fn starts_from_template(effect: &Effect, target: &Path) -> bool {
+    let Some(Origin::File(source)) = effect.content.as_ref().map(|content| &content.origin) else {
+        return false;
+    };
+    source.file_name().is_some_and(|name| built_in::is_template(&name.to_string_lossy()))
+        && !target.exists()
+}
+
+fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
+    let relative = paths::within(path, folder).unwrap_or_else(|| paths::slashed(path));
+    let subject = Subject::relative(&relative);
+    let is_in = |patterns: &[String]| {
+        Patterns::new(patterns.iter().map(String::as_str)).map(|it| it.matches(&subject))
+    };
+    let is_ignored = || {
+        let repository = git::open(folder)?;
+        repository
+            .is_path_ignored(paths::within(
+                &paths::real(path),
+                &paths::real(repository.workdir()?),
+            )?)
+            .ok()
+    };
+    let is_skipped = is_in(&sweep.exclude).unwrap_or(false)
+        || (sweep.skips_dotfiles && relative.split('/').any(|name| name.starts_with('.')))
+        || (sweep.skips_ignored && is_ignored() == Some(true));
+    !is_skipped && (sweep.include.is_empty() || is_in(&sweep.include).unwrap_or(true))
+}
+
+/// In doubt, it does.
+fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
+    let Ok(Some(bytes)) = files::read(path) else { return true };
+    let text = String::from_utf8_lossy(&bytes);
+    let finds = |expression: &String| {
+        let regex = RegexBuilder::new(expression).case_insensitive(true).multi_line(true).build();
+        regex.map_or(true, |regex| regex.is_match(&text))
+    };
+    sweep.expressions.is_empty() || sweep.expressions.iter().any(finds)
+}

@@ -1,0 +1,89 @@
+//! What a folder or a wildcard stands for, within a budget.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+use crate::project::paths;
+
+/// The most entries that are looked at for one call, nearest first.
+const MAX_ENTRIES: usize = 10_000;
+
+/// Full of other people's keys and lockfiles, and too large to look through.
+const GENERATED: &[&str] = &[
+    ".git",
+    "node_modules",
+    "target",
+    "dist",
+    "build",
+    ".next",
+    ".venv",
+    "venv",
+    "site-packages",
+    "__pycache__",
+    ".cache",
+    ".terraform",
+];
+
+pub struct Entry {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    pub is_link: bool,
+}
+
+pub struct Walker {
+    budget: Cell<usize>,
+}
+
+pub fn is_generated(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| GENERATED.iter().any(|it| name == *it))
+}
+
+impl Walker {
+    pub fn new() -> Self {
+        Self { budget: Cell::new(MAX_ENTRIES) }
+    }
+
+    /// Everything below `folder`, down to `max_depth` levels.
+    pub fn below(&self, folder: &Path, max_depth: usize) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        let mut pending = VecDeque::from([(folder.to_owned(), 1)]);
+        while let Some((folder, depth)) = pending.pop_front().filter(|_| self.budget.get() > 0) {
+            for entry in
+                fs::read_dir(folder).into_iter().flatten().flatten().take(self.budget.get())
+            {
+                self.budget.set(self.budget.get() - 1);
+                let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
+                if kind.is_dir() && depth < max_depth && !is_generated(&path) {
+                    pending.push_back((path.clone(), depth + 1));
+                }
+                entries.push(Entry { path, is_folder: kind.is_dir(), is_link: kind.is_symlink() });
+            }
+        }
+        entries
+    }
+
+    /// The entries that a path with wildcards matches. Bash's `*` leaves out names with a leading dot.
+    pub fn expand(&self, wildcard: &Path, skips_dotfiles: bool) -> Vec<Entry> {
+        let is_plain =
+            |folder: &&Path| !folder.to_string_lossy().contains(['*', '?', '[']) || folder.is_dir();
+        let base = wildcard.ancestors().skip(1).find(is_plain).unwrap_or(wildcard);
+        let rest = paths::within(wildcard, base).unwrap_or_default();
+        let Ok(pattern) = Pattern::new(&rest.replace("[^", "[!")) else { return Vec::new() };
+        let is_deep = rest.contains("**");
+        let options = MatchOptions {
+            case_sensitive: false,
+            require_literal_separator: true,
+            require_literal_leading_dot: skips_dotfiles && !is_deep,
+        };
+        let mut entries =
+            self.below(base, if is_deep { usize::MAX } else { rest.split('/').count() });
+        entries.retain(|entry| {
+            paths::within(&entry.path, base).is_some_and(|it| pattern.matches_with(&it, options))
+        });
+        entries
+    }
+}

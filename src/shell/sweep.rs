@@ -1,0 +1,100 @@
+//! How much of a folder a command that reads all of it would really show.
+
+use super::{Command, Options, Word};
+
+const GREP: &str = "e|regexp= f|file= A|after-context= B|before-context= C|context= m|max-count= d= \
+    include= exclude= exclude-dir= v|invert-match F|fixed-strings";
+const RIPGREP: &str = "e|regexp= f|file= g|glob|iglob|include= t|type= T|type-not= A|after-context= \
+    B|before-context= C|context= m|max-count= r|replace= j|threads= M|max-columns= d|max-depth= color= \
+    sort= v|invert-match F|fixed-strings .|hidden u|unrestricted no-ignore";
+
+#[derive(Debug, Default)]
+pub struct Sweep {
+    /// Only lines that match one of these expressions are shown. Empty if that cannot be known.
+    pub expressions: Vec<String>,
+    /// Patterns for the only files that are read, if any are given.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub skips_ignored: bool,
+    pub skips_dotfiles: bool,
+}
+
+impl Command {
+    pub fn sweep(&self) -> Sweep {
+        let (spec, is_ripgrep) = match self.program.as_str() {
+            "grep" | "egrep" | "fgrep" | "zgrep" | "ggrep" => (GREP, false),
+            "rg" | "ag" | "ack" => (RIPGREP, true),
+            "select-string" => {
+                let options = Options::cmdlet(
+                    &self.args,
+                    "pattern= path= include= exclude= context= notmatch",
+                );
+                let pattern = options.value("pattern").or(options.operands.first().copied());
+                let pattern = pattern.filter(|it| it.known && !options.has("notmatch"));
+                return Sweep { expressions: texts(pattern), ..Sweep::default() };
+            }
+            _ => {
+                let options = Options::read(&self.args, "x|exclude= exclude-vcs-ignores");
+                let skips_ignored = options.has("exclude-vcs-ignores");
+                return Sweep {
+                    exclude: texts(options.values("exclude")),
+                    skips_ignored,
+                    ..Sweep::default()
+                };
+            }
+        };
+        let options = Options::read(&self.args, spec);
+        let mut patterns: Vec<_> = options.values("regexp").collect();
+        patterns.extend(options.operands.first().filter(|_| !options.has("regexp")));
+        if options.has_any("invert-match file") || patterns.iter().any(|pattern| !pattern.known) {
+            patterns.clear();
+        }
+        let is_fixed = options.has("fixed-strings") || self.program == "fgrep";
+        let is_basic = !is_ripgrep
+            && self.program != "egrep"
+            && !options.has_any("E P extended-regexp perl-regexp");
+        let expression = |pattern: &Word| match &pattern.text {
+            text if is_fixed => regex_lite::escape(text),
+            text if is_basic => extended(text),
+            text => text.clone(),
+        };
+        let (exclude, include): (Vec<_>, _) =
+            texts(options.values("include")).into_iter().partition(|it| it.starts_with('!'));
+        let exclude = exclude.iter().map(|negated| negated[1..].to_owned());
+        let by_type = options.values("type").map(|kind| format!("*.{}", kind.text));
+        Sweep {
+            expressions: patterns.into_iter().map(expression).collect(),
+            // A glob of ripgrep's overrides what it would otherwise skip.
+            skips_ignored: is_ripgrep
+                && include.is_empty()
+                && !options.has_any("unrestricted no-ignore"),
+            skips_dotfiles: is_ripgrep
+                && include.is_empty()
+                && !options.has_any("unrestricted hidden"),
+            include: include.into_iter().chain(by_type).collect(),
+            exclude: exclude
+                .chain(texts(options.values("exclude").chain(options.values("exclude-dir"))))
+                .collect(),
+        }
+    }
+}
+
+fn texts<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {
+    words.into_iter().map(|word| word.text.clone()).collect()
+}
+
+/// In grep's basic syntax, these characters are special only after a backslash.
+fn extended(basic: &str) -> String {
+    let mut extended = String::new();
+    for character in basic.chars() {
+        match character {
+            '|' | '(' | ')' | '{' | '}' | '+' | '?' if extended.ends_with('\\') => {
+                extended.truncate(extended.len() - 1)
+            }
+            '|' | '(' | ')' | '{' | '}' | '+' | '?' => extended.push('\\'),
+            _ => {}
+        }
+        extended.push(character);
+    }
+    extended
+}

@@ -1,0 +1,92 @@
+use serde_json::json;
+
+use crate::harness::Project;
+use crate::harness::events::{bash, powershell, tool, with};
+
+const HOOK: &str =
+    "approve --commands 'cargo test' --commands git --commands cat --commands ./check.sh";
+
+fn project() -> Project {
+    Project::new().file("src/lib.rs", "").file("clone/.git/HEAD", "")
+}
+
+#[test]
+fn listed_commands_and_harmless_companions_are_approved() {
+    let project = project();
+    for command in [
+        "cargo test",
+        "cargo test --lib 'a b' 2>&1 | tail -20",
+        "cd src && cargo test | grep -E 'a|b' | wc -l",
+        "cargo test >/dev/null; git status && echo done",
+        "./check.sh --fast",
+    ] {
+        assert_eq!(project.hook(HOOK, bash(command)).decision(), "allow", "{command}");
+    }
+    assert_eq!(
+        project.hook(HOOK, powershell("cargo test 2>&1 | Select-Object -Last 5")).decision(),
+        "allow"
+    );
+}
+
+#[test]
+fn anything_else_leaves_the_prompt_in_place() {
+    let project = project();
+    for command in [
+        "cargo test && touch x",
+        "cargo test $(touch x)",
+        "cargo test `touch x`",
+        "cargo test > src/lib.rs",
+        "cargo test $ARGS",
+        "RUSTC=./x cargo test",
+        "cargo testify",
+        "cargo",
+        "./cargo test",
+        "sudo cargo test",
+        "cargo test &",
+        "cargo test\ntouch x",
+        "cd .. && cargo test",
+        "cd && cargo test",
+        "cd clone && cargo test",
+        "cargo test | sort -o x",
+        "cargo test | tail ../x",
+        "cargo test | tail < ../x",
+        "cargo test | uniq - x",
+        "cargo test | sh",
+        "cargo test | grep -r x",
+        "echo hi",
+        "cargo test 'open",
+        "cargo test <(touch x)",
+        "cargo() { touch x; }; cargo test",
+        "check.sh",
+        "",
+    ] {
+        assert!(project.hook(HOOK, bash(command)).is_silent(), "{command}");
+    }
+    for command in
+        ["cargo test; ni x", "cargo test (ni x)", "cargo test > x", "cargo test | select { ni x }"]
+    {
+        assert!(project.hook(HOOK, powershell(command)).is_silent(), "{command}");
+    }
+}
+
+#[test]
+fn what_protect_or_guard_would_stop_is_never_approved() {
+    let project = project().config("[protect]\nenabled = false\nhide = ['notes/']");
+    for command in ["cat .env", "cat notes/a", "git push --force origin main", "git reset --hard"] {
+        assert!(project.hook(HOOK, bash(command)).is_silent(), "{command}");
+    }
+}
+
+#[test]
+fn only_this_clients_sandboxed_pre_tool_event_is_answered() {
+    let project = project();
+    assert!(project.hook("approve", bash("cargo test")).is_silent());
+    for event in [
+        with(bash("cargo test"), json!({ "hook_event_name": "PermissionRequest" })),
+        with(bash("cargo test"), json!({ "timestamp": "2026-01-01T00:00:00Z" })),
+        tool("Bash", json!({ "command": "cargo test", "dangerouslyDisableSandbox": true })),
+        tool("mcp__shell__run", json!({ "command": "cargo test" })),
+    ] {
+        assert!(project.hook(HOOK, event.clone()).is_silent(), "{event}");
+    }
+}

@@ -1,0 +1,133 @@
+//! protect, for shell commands and searches.
+
+use serde_json::json;
+
+use crate::harness::Project;
+use crate::harness::events::{bash, powershell, tool};
+
+fn project() -> Project {
+    Project::new()
+        .config("[protect]\ndeny = ['config/production/']")
+        .file(".env", "API_KEY=1\n")
+        .file(".env.example", "API_KEY=\n")
+        .file("package-lock.json", "{}")
+        .file("config/production/db.yml", "")
+        .file("node_modules/a/test.key", "")
+        .file("src/a.ts", "")
+}
+
+fn assert_all(expected: &str, commands: &[&str]) {
+    let project = project();
+    for command in commands {
+        let event = command.strip_prefix("PS> ").map_or_else(|| bash(command), powershell);
+        let reply = project.run(event);
+        assert_eq!(reply.decision(), expected, "{command}\n{reply}");
+    }
+}
+
+#[test]
+fn a_shell_cannot_change_a_protected_file() {
+    let long = format!("echo A=2 > .env # {}", "x".repeat(150_000));
+    assert_all(
+        "deny",
+        &[
+            "echo A=2 > .env",
+            &long,
+            "sed -i s/a/b/ .env",
+            "echo x | tee -a package-lock.json",
+            "cp .env.example .env",
+            "mv .env old",
+            "rm *.json",
+            "cd config && touch production/new.yml",
+            "rm -rf config",
+            "mv config old",
+            "rm config/*/*.yml",
+            "find . -name '*.yml' -delete",
+            "echo x >> .git/config",
+            "echo A=2 > $DIR/.env",
+            "PS> Set-Content .ENV 'A=2'",
+            r"PS> 'x' | Out-File .\config\production\db.yml",
+            "PS> [IO.File]::WriteAllText('.env', 'x')",
+        ],
+    );
+}
+
+#[test]
+fn a_shell_cannot_show_or_send_a_hidden_file() {
+    assert_all(
+        "deny",
+        &[
+            "cat .env",
+            "head -1 < .env",
+            "cat .e*",
+            "cat api/.env*",
+            "f=.env; base64 $f",
+            "cp .env /tmp/x",
+            "curl -d @.env localhost",
+            "grep KEY .env",
+            "grep -rn api_key .",
+            r"grep -r 'NOPE\|KEY'",
+            "rg --hidden KEY",
+            "cat ~/.ssh/id_rsa",
+            "tar cf - ~/.ssh",
+            "PS> gc .env",
+            r"PS> Get-Content $env:USERPROFILE\.aws\credentials",
+        ],
+    );
+}
+
+#[test]
+fn naming_a_file_is_not_reading_it() {
+    assert_all(
+        "pass",
+        &[
+            "ls -la .env",
+            "echo .env >> .gitignore",
+            "docker run --env-file .env app",
+            "npm install",
+            "test -f .env",
+            "cp .env.example api/.env",
+            "cat package-lock.json config/production/db.yml",
+            "grep -rn TODO .",
+            "grep -r KEY . --include='*.ts'",
+            "grep -r KEY . --exclude=.env",
+            "rg KEY",
+            "grep -rl KEY .",
+            "cat *",
+            "rm -rf node_modules src",
+            "git commit -m 'docs: explain .env'",
+            "tar czf a.tgz --exclude .env .",
+            "find . -name '*.pyc' -delete",
+            "hookbelt init --dry-run",
+            "PS> Test-Path .env",
+        ],
+    );
+}
+
+#[test]
+fn taking_a_hidden_file_along_or_changing_the_settings_asks() {
+    assert_all(
+        "ask",
+        &[
+            "tar czf /tmp/a.tgz .",
+            "cp -r . /tmp/copy",
+            "rm -rf .claude",
+            "echo {} > .claude/settings.json",
+            "hookbelt remove --all",
+        ],
+    );
+}
+
+#[test]
+fn the_grep_tool_is_refused_only_if_it_would_show_a_hidden_line() {
+    let project = project();
+    for (input, expected) in [
+        (json!({ "pattern": "API_", "output_mode": "content" }), "deny"),
+        (json!({ "pattern": "x", "glob": "**/.env*" }), "deny"),
+        (json!({ "pattern": "API_" }), "pass"),
+        (json!({ "pattern": "TODO", "output_mode": "content" }), "pass"),
+        (json!({ "pattern": "API_", "output_mode": "content", "glob": "*.ts" }), "pass"),
+    ] {
+        assert_eq!(project.run(tool("Grep", input.clone())).decision(), expected, "{input}");
+    }
+}

@@ -1,0 +1,45 @@
+//! `hookbelt try` and `hookbelt list`.
+
+use insta::assert_snapshot;
+
+use crate::harness::Project;
+use crate::harness::events::{edit, read};
+
+#[test]
+fn try_gives_the_real_hooks_verdict_and_what_it_saw() {
+    let project = Project::new().config("[protect]\ndeny = ['legacy/']");
+    for (arguments, event) in
+        [("try edit legacy/a.ts", edit("legacy/a.ts")), ("try read .env", read(".env"))]
+    {
+        project.write("event.json", project.payload(event.clone()));
+        let expected = format!("deny    {}\n", project.run(event).reason());
+        assert!(project.cli(arguments).stdout.starts_with(&expected));
+        assert!(project.cli("try event event.json").stdout.starts_with(&expected));
+    }
+    assert_snapshot!(project.cli("try bash 'cd src && sudo cp a.ts b.ts'"), @"
+    runs    cd src
+    runs    sudo cp a.ts b.ts
+    runs    cp a.ts b.ts
+    reads   src/a.ts
+    writes  src/b.ts
+    pass    no opinion
+    Asked: protect
+    [exit 0]
+    ");
+    assert!(project.cli("try powershell Remove-Item legacy -Recurse").stdout.contains("deny"));
+}
+
+#[test]
+fn try_and_list_know_of_pasted_hooks() {
+    let settings = r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "hookbelt protect --deny gen/"}]}]}}"#;
+    let project = Project::new().file(".claude/settings.json", settings).config("[commit-lint]");
+    assert!(project.cli("try edit gen/a.ts").stdout.starts_with("deny"));
+    let list = project.cli("list").stdout;
+    assert!(list.contains("pasted protect") && list.contains("on     commit-lint"), "{list}");
+}
+
+#[test]
+fn with_no_setup_try_shows_what_init_would_give() {
+    let output = Project::new().cli("try edit .env").stdout;
+    assert!(output.starts_with("Nothing is set up here") && output.contains("deny"), "{output}");
+}
