@@ -1,7 +1,7 @@
 //! Output for people: coloured at a terminal, plain in a pipe or under NO_COLOR.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -18,6 +18,14 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// Prints a line. A reader that has gone away is no reason to stop half-way through a change.
 pub fn say(line: impl Display) {
     let _ = writeln!(anstream::stdout(), "{line}");
+}
+
+/// Writes an escape sequence of our own making, if there is a terminal to take it.
+pub fn signal(sequence: &str) {
+    let mut stdout = std::io::stdout();
+    if stdout.is_terminal() {
+        let _ = stdout.write_all(sequence.as_bytes());
+    }
 }
 
 pub fn complain(line: impl Display) {

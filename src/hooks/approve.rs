@@ -66,20 +66,27 @@ fn run(cx: &Context) -> Result<Verdict> {
     if entries.is_empty() || cx.event.is_foreign || leaves_sandbox {
         return Ok(Verdict::pass());
     }
-    let Some(commands) = cx.script().and_then(|script| script.only_literal_commands()) else {
-        return Ok(Verdict::pass());
-    };
+    let Some(script) = cx.script() else { return Ok(Verdict::pass()) };
+    let Some(commands) = script.only_literal_commands() else { return Ok(Verdict::pass()) };
     let entry_for = |command: &Command| entries.iter().find(|entry| command.starts_with(entry));
     let Some(entry) = commands.iter().find_map(|command| entry_for(command)) else {
         return Ok(Verdict::pass());
     };
-    let is_fine = |command: &&Command| {
+    let is_fine = |command: &Command| {
         let runs_in_project =
             command.cwd.as_ref().is_some_and(|cwd| cx.project.checkout_of(cwd).is_some());
         runs_in_project && (entry_for(command).is_some() || is_companion(cx, command))
     };
+    // Only a listed command may touch files, so `| tail < file` is no companion.
+    let opens_file = |command: &Command| {
+        let mut users = script.effects.iter().map(|effect| &script.commands[effect.command]);
+        entry_for(command).is_none() && users.any(|user| user.name == command.name)
+    };
     let is_stopped = |hook| dispatch::consult(hook, cx.call).decision > Decision::Approve;
-    if !commands.iter().all(is_fine) || is_stopped(&protect::HOOK) || is_stopped(&guard::HOOK) {
+    if !commands.iter().all(|command| is_fine(command) && !opens_file(command))
+        || is_stopped(&protect::HOOK)
+        || is_stopped(&guard::HOOK)
+    {
         return Ok(Verdict::pass());
     }
     Ok(Verdict::decide(Decision::Approve, format!("`{}` is listed in `commands`", entry.join(" "))))

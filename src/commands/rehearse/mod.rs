@@ -8,11 +8,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches};
 
-use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say};
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say, signal};
 use super::{Command, init, serve, setup};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
-use crate::hooks::{self, Call, Caller};
+use crate::hooks::{self, Call, Caller, notify};
 use crate::project::Project;
 use crate::shell::{Access, Dialect, Script};
 use crate::text;
@@ -38,6 +38,10 @@ fn define() -> clap::Command {
             "The client sends the payload in this file, or in standard input for -",
             "FILE",
         ))
+        .subcommand(
+            clap::Command::new("notify")
+                .about("Send a notification for real, and wait for the outcome"),
+        )
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -50,6 +54,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     };
     let path = || project.resolve(&words(), &project.cwd);
     let payload = match kind {
+        "notify" => return send_notification(&project),
         "edit" => Payload::before_edit(&path()),
         "read" => Payload::before_read(&path()),
         "bash" => Payload::before_command(&words(), Dialect::Bash),
@@ -60,6 +65,32 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         ),
     };
     rehearse(&payload, &project).map(|()| ExitCode::SUCCESS)
+}
+
+fn send_notification(project: &Project) -> Result<ExitCode> {
+    let callers = callers(project);
+    let pasted = callers.iter().rfind(|(_, config)| config.is_on(notify::HOOK.name));
+    let (_, config) = pasted.unwrap_or(&callers[0]);
+    let mut code = ExitCode::SUCCESS;
+    for attempt in notify::send_and_wait(project, config, "Notifications work.")? {
+        match attempt.outcome {
+            Ok(sequence) => {
+                signal(&sequence);
+                say(format_args!("{} via {}", paint(GOOD, "sent   "), attempt.via));
+            }
+            Err(error) => {
+                say(format_args!(
+                    "{} via {}: {}",
+                    paint(BAD, "failed "),
+                    attempt.via,
+                    text::one_line(&format!("{error:#}"))
+                ));
+                code = ExitCode::FAILURE;
+            }
+        }
+    }
+    say(format_args!("If nothing appeared: {}", notify::advice()));
+    Ok(code)
 }
 
 fn rehearse(payload: &Payload, project: &Project) -> Result<()> {
