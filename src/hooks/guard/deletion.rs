@@ -5,7 +5,7 @@ use std::path::Path;
 use super::losses::{self, CACHES};
 use super::places::{self, Target, is_within};
 use super::{Guard, rules};
-use crate::project::{self, paths};
+use crate::project;
 use crate::shell::{Access, Command, Effect, Options, Word, among};
 
 impl Guard<'_> {
@@ -49,7 +49,7 @@ impl Guard<'_> {
     }
 
     fn vital_part(&self, target: &Target) -> Option<&'static str> {
-        let roots = [&self.project.root, &self.project.checkout()].map(|root| paths::real(root));
+        let roots = [&self.landmarks().root, &self.landmarks().checkout];
         let is_git_data = |root: &Path| {
             let data = root.join(".git");
             target.swallows(&data) || (is_within(&target.base, &data) && !target.is_search())
@@ -58,7 +58,7 @@ impl Guard<'_> {
             && target.base.parent().is_none_or(|parent| parent.as_os_str().is_empty())
         {
             Some("everything on the drive")
-        } else if places::home(self.project).is_some_and(|home| target.swallows(&home)) {
+        } else if self.landmarks().home.as_deref().is_some_and(|home| target.swallows(home)) {
             Some("the home folder")
         } else if roots.iter().any(|root| target.swallows(root)) {
             Some("the whole project")
@@ -70,7 +70,7 @@ impl Guard<'_> {
     fn check_tree(&mut self, command: &Command, target: &Target) {
         let shown = self.project.show(&target.path());
         if !self.is_in_project(&target.base) {
-            if !places::is_temporary(self.project, &target.base) {
+            if !self.is_temporary(&target.base) {
                 self.report(
                     &rules::DELETE_OUTSIDE,
                     command,
@@ -78,8 +78,7 @@ impl Guard<'_> {
                 );
             }
         } else if target.is_search()
-            && (project::is_checkout(&target.base)
-                || target.base == paths::real(&self.project.root))
+            && (project::is_checkout(&target.base) || target.base == self.landmarks().root)
         {
             if !is_cache(&shown) {
                 self.report(
@@ -94,17 +93,17 @@ impl Guard<'_> {
     }
 
     fn is_in_project(&self, path: &Path) -> bool {
-        let root = paths::real(&self.project.root);
-        match places::home(self.project).filter(|home| is_within(home, &root)) {
+        let root = &self.landmarks().root;
+        match self.landmarks().home.as_deref().filter(|home| is_within(home, root)) {
             // Starting the client in the home folder, or above it, does not make all of that disposable.
             Some(home) => {
-                is_within(path, &root)
+                is_within(path, root)
                     && !places::is_system(path)
                     && path != home
-                    && path.parent() != Some(&home)
+                    && path.parent() != Some(home)
             }
             None => {
-                is_within(path, &root)
+                is_within(path, root)
                     || (path.has_root() && self.project.checkout_of(path).is_some())
             }
         }
@@ -130,7 +129,7 @@ impl Guard<'_> {
                 return start.starts_with("/tmp/");
             };
             let target = Target::new(command, &Word { glob: true, ..word.clone() }, &path);
-            places::is_temporary(self.project, &target.base)
+            self.is_temporary(&target.base)
                 && !self.is_in_project(&target.base)
                 && self.vital_part(&target).is_none()
         };

@@ -9,6 +9,7 @@ mod rules;
 mod services;
 mod system;
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 
 use anyhow::Result;
@@ -58,6 +59,7 @@ struct Guard<'a> {
     options: &'a Options,
     verdict: Verdict,
     fired: Vec<&'static str>,
+    landmarks: OnceCell<places::Landmarks>,
     losses: Losses,
     branches: branches::Switches,
     /// The git aliases that are being looked into.
@@ -66,12 +68,13 @@ struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     fn new(project: &'a Project, options: &'a Options) -> Self {
-        let (losses, branches) = Default::default();
+        let (landmarks, losses, branches) = Default::default();
         Self {
             project,
             options,
             verdict: Verdict::pass(),
             fired: Vec::new(),
+            landmarks,
             losses,
             branches,
             aliases: Vec::new(),

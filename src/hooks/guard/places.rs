@@ -1,10 +1,12 @@
 //! Where a command's target lies, with links followed and wildcards allowed for.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use crate::project::{Project, paths};
+use super::Guard;
+use crate::project::paths;
 use crate::shell::{Command, Word};
 
 const TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
@@ -84,18 +86,38 @@ pub(super) fn is_within(path: &Path, folder: &Path) -> bool {
     paths::within(path, folder).is_some()
 }
 
-pub(super) fn home(project: &Project) -> Option<PathBuf> {
-    project.home.as_deref().map(paths::real)
+/// The folders that targets are measured against, with links followed.
+pub(super) struct Landmarks {
+    pub home: Option<PathBuf>,
+    pub root: PathBuf,
+    /// The root again, or the linked worktree that Claude is in.
+    pub checkout: PathBuf,
+    temp_folders: OnceCell<Vec<PathBuf>>,
 }
 
-/// Whether `path` is in a temp folder. A home folder that is kept in one does not count.
-pub(super) fn is_temporary(project: &Project, path: &Path) -> bool {
-    let fixed = TEMP_FOLDERS.iter().map(|folder| project.resolve(folder, &project.cwd));
-    let home = home(project).filter(|home| is_within(path, home));
-    let mut folders = fixed.chain([std::env::temp_dir()]).map(|folder| paths::real(&folder));
-    folders.any(|folder| {
-        is_within(path, &folder) && !home.as_ref().is_some_and(|home| is_within(home, &folder))
-    })
+impl Guard<'_> {
+    pub(super) fn landmarks(&self) -> &Landmarks {
+        self.landmarks.get_or_init(|| Landmarks {
+            home: self.project.home.as_deref().map(paths::real),
+            root: paths::real(&self.project.root),
+            checkout: paths::real(&self.project.checkout()),
+            temp_folders: OnceCell::new(),
+        })
+    }
+
+    /// Whether `path` is in a temp folder. A home folder that is kept in one does not count.
+    pub(super) fn is_temporary(&self, path: &Path) -> bool {
+        let Landmarks { home, temp_folders, .. } = self.landmarks();
+        let folders = temp_folders.get_or_init(|| {
+            let fixed =
+                TEMP_FOLDERS.iter().map(|folder| self.project.resolve(folder, &self.project.cwd));
+            fixed.chain([std::env::temp_dir()]).map(|folder| paths::real(&folder)).collect()
+        });
+        let home = home.as_ref().filter(|home| is_within(path, home));
+        folders.iter().any(|folder| {
+            is_within(path, folder) && !home.is_some_and(|home| is_within(home, folder))
+        })
+    }
 }
 
 /// Whether `path` is a drive, a top folder, somebody's home, or part of the operating system.

@@ -100,14 +100,16 @@ impl Guard<'_> {
 }
 
 fn has_all(command: &Command, words: &str) -> bool {
-    // What follows `run` or `exec` is another program's business, and the model lists it apart.
+    // After these verbs come names and text, or another program that the model lists apart.
+    let ends = |arg: &str| {
+        among("create comment edit list", arg)
+            || (among("run exec", arg) && among("docker podman kubectl", &command.program))
+    };
     let args: Vec<_> = command
         .args
         .iter()
         .map(|arg| arg.text.to_ascii_lowercase())
-        .take_while(|arg| {
-            !(among("run exec", arg) && among("docker podman kubectl", &command.program))
-        })
+        .take_while(|arg| !ends(arg))
         .collect();
     let fits = |word: &str, arg: &str| {
         word.strip_suffix('*').map_or(word == arg, |start| arg.starts_with(start))

@@ -78,13 +78,12 @@ impl Guard<'_> {
         let Some((files, recursive)) = permission_targets(command) else { return };
         for word in files.into_iter().filter(|word| recursive || word.text.contains("**")) {
             let Some(path) = command.path(word) else { continue };
-            let (target, root) =
-                (Target::new(command, word, &path), paths::real(&self.project.root));
+            let (target, root) = (Target::new(command, word, &path), &self.landmarks().root);
             let is_home =
                 |home: &Path| target.swallows(home) || (target.base == home && target.is_search());
-            let is_own = (places::is_within(&target.base, &root) && root.parent().is_some())
-                || (target.base != path && places::is_temporary(self.project, &target.base));
-            if places::home(self.project).as_deref().is_some_and(is_home)
+            let is_own = (places::is_within(&target.base, root) && root.parent().is_some())
+                || (target.base != path && self.is_temporary(&target.base));
+            if self.landmarks().home.as_deref().is_some_and(is_home)
                 || (places::is_system(&target.base) && !is_own)
             {
                 let harm = format!(

@@ -8,16 +8,13 @@ use crate::shell::machine::Machine;
 const KEYWORDS: &[&str] =
     &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"];
 
-/// The parser's time grows with the square of the heredocs that one line opens.
-const MAX_HEREDOCS: usize = 16;
-
 #[derive(Default)]
-struct Segment<'s> {
-    words: Vec<&'s str>,
-    redirects: Vec<Redirect<'s>>,
-    heredocs: usize,
+pub(super) struct Segment<'s> {
+    pub words: Vec<&'s str>,
+    pub redirects: Vec<Redirect<'s>>,
+    pub heredocs: usize,
     /// The operator that ends it.
-    end: &'s str,
+    pub end: &'s str,
 }
 
 /// Follows text that the parser refused. Every run of words counts as a command.
@@ -58,58 +55,12 @@ pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) ->
     output
 }
 
-/// `source` with its intricate words and its heredocs blanked out, every offset unchanged. The parser
-/// is asked only for the statements, and inside words it can take quadratic time or overflow the stack.
-pub(super) fn outline(source: &str) -> Option<String> {
-    let (mut outline, mut heredocs) = (source.as_bytes().to_vec(), 0);
-    let mut blank = |part: &str| {
-        // The parser takes `!(…)` for a pattern, and a negation changes nothing here.
-        let filler = if part == "!" { b' ' } else { b'x' };
-        let start = part.as_ptr().addr() - source.as_ptr().addr();
-        outline[start..start + part.len()].fill(filler);
-    };
-    for segment in segments(source) {
-        heredocs += segment.heredocs;
-        if heredocs > MAX_HEREDOCS {
-            return None;
-        }
-        if segment.end == "\n" {
-            heredocs = 0;
-        }
-        if let (["!"], "(") = (&segment.words[..], segment.end) {
-            blank(segment.words[0]);
-        }
-        for word in segment.words {
-            if word.starts_with("((") {
-                // The semicolons of `for ((;;))` are grammar.
-                word[2..word.len() - 2].splitn(3, ';').for_each(&mut blank);
-            } else if let Some((_, _, value)) = simple::assignment(word) {
-                blank(value);
-            } else if word.len() > 64
-                || (word.len() > 1 && word.contains(['\'', '"', '$', '`', '\\', '{', '}', '(']))
-            {
-                blank(word);
-            }
-        }
-        for redirect in segment.redirects {
-            blank(match redirect {
-                Redirect::Heredoc { body, .. } => body.strip_suffix('\n').unwrap_or(body),
-                Redirect::Input(target)
-                | Redirect::HereString(target)
-                | Redirect::Duplicate(target)
-                | Redirect::Output { target, .. } => target,
-            });
-        }
-    }
-    String::from_utf8(outline).ok()
-}
-
 /// The source text of every word in `source`.
 pub(super) fn words(source: &str) -> Vec<&str> {
     segments(source).into_iter().flat_map(|segment| segment.words).collect()
 }
 
-fn segments(source: &str) -> Vec<Segment<'_>> {
+pub(super) fn segments(source: &str) -> Vec<Segment<'_>> {
     let (mut done, mut current) = (Vec::new(), Segment::default());
     let mut heredocs: Vec<(usize, Heredoc)> = Vec::new();
     let (mut at, mut allowance) = (0, 4 * source.len());

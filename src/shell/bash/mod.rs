@@ -5,6 +5,7 @@ mod loose;
 pub mod outline;
 mod scan;
 mod simple;
+mod skeleton;
 mod words;
 
 use shuck_ast as ast;
@@ -12,15 +13,16 @@ use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 
 use self::simple::Redirect;
+use self::skeleton::Skeleton;
 use super::Word;
 use super::machine::Machine;
 
 pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
-    let Some(parsed) = parse(source, machine.depth_left()) else {
+    let Some((parsed, skeleton)) = parse(source, machine.depth_left()) else {
         return loose::read(machine, source, stdin);
     };
     if parsed.is_ok() {
-        return Reader { source }.sequence(machine, &parsed.file.body, stdin);
+        return Reader { source, skeleton: &skeleton }.sequence(machine, &parsed.file.body, stdin);
     }
     if parsed.terminal_error.is_some_and(|error| error.to_string().contains("too deep")) {
         machine.too_deep();
@@ -28,13 +30,15 @@ pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) ->
     loose::read(machine, source, stdin)
 }
 
-fn parse(source: &str, max_depth: usize) -> Option<ParseResult> {
+fn parse(source: &str, max_depth: usize) -> Option<(ParseResult, Skeleton)> {
     // With its default depth the parser overflows the 1 MB stack that Windows gives us.
     let fuel = 100_000 + 4 * source.len();
     let profile = ShellProfile::native(ShellDialect::Bash);
-    Some(
-        Parser::with_limits_and_profile(&loose::outline(source)?, max_depth, fuel, profile).parse(),
-    )
+    let skeleton = Skeleton::of(source)?;
+    Some((
+        Parser::with_limits_and_profile(&skeleton.text, max_depth, fuel, profile).parse(),
+        skeleton,
+    ))
 }
 
 fn pipes(operator: ast::BinaryOp) -> bool {
@@ -68,11 +72,17 @@ pub(super) fn split(machine: &mut Machine, text: &str) -> Vec<Word> {
 #[derive(Clone, Copy)]
 struct Reader<'s> {
     source: &'s str,
+    skeleton: &'s Skeleton,
 }
 
 impl<'s> Reader<'s> {
     fn text(self, span: ast::Span) -> &'s str {
-        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+        self.source
+            .get(
+                self.skeleton.in_source(span.start.offset())
+                    ..self.skeleton.in_source(span.end.offset()),
+            )
+            .unwrap_or_default()
     }
 
     fn sequence(
@@ -122,13 +132,11 @@ impl<'s> Reader<'s> {
                 }
                 ast::Command::Function(function) => {
                     for name in function.static_names() {
-                        machine.define(
-                            name.to_string(),
-                            self.text(ast::Span::from_positions(
-                                function.header.span().end,
-                                function.span.end,
-                            )),
+                        let body = ast::Span::from_positions(
+                            function.header.span().end,
+                            function.span.end,
                         );
+                        machine.define(name.to_string(), self.text(body), true);
                     }
                     Word::default()
                 }

@@ -6,13 +6,18 @@ use super::Machine;
 use crate::shell::model::resolve;
 use crate::shell::{Access, Effect, Origin, Word};
 
+/// No system lets a process into a folder with a longer name.
+const MAX_FOLDER_LENGTH: usize = 4096;
+
 impl Machine<'_> {
     pub fn path(&self, word: &Word) -> Option<PathBuf> {
         resolve(word, self.cwd.as_deref(), self.context.dialect).filter(|_| !self.context.remote)
     }
 
     pub fn change_dir(&mut self, target: &Word) {
-        let target = self.path(target).filter(|_| !target.glob);
+        let target = self
+            .path(target)
+            .filter(|path| !target.glob && path.as_os_str().len() <= MAX_FOLDER_LENGTH);
         self.previous_dir = std::mem::replace(&mut self.cwd, target);
     }
 

@@ -27,10 +27,11 @@ impl Machine<'_> {
         }
     }
 
-    pub fn define(&mut self, name: String, body: &str) {
+    /// With `assume_called`, the body is followed at the end if nothing has called it by then.
+    pub fn define(&mut self, name: String, body: &str, assume_called: bool) {
         self.script.dynamic = true;
         self.defined.push(name.clone());
-        let function = Function { body: body.to_owned(), called: false, running: false };
+        let function = Function { body: body.to_owned(), called: !assume_called, running: false };
         let replaced = self.functions.insert(name, function).filter(|old| !old.called);
         self.traps.extend(replaced.map(|old| Word::literal(old.body)));
     }

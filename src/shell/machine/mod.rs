@@ -139,6 +139,7 @@ impl<'a> Machine<'a> {
         if !wrapped {
             self.script.outermost.push(index);
         }
+        let runs_download = name.origin == Origin::Download && name.text.ends_with([')', '`']);
         let command = Command {
             program,
             name,
@@ -149,7 +150,7 @@ impl<'a> Machine<'a> {
             dialect,
             remote,
             inline,
-            runs_download: false,
+            runs_download,
             runs_input: false,
             forks_itself: false,
             as_typed: false,
@@ -219,6 +220,7 @@ impl<'a> Machine<'a> {
             "APPDATA" => self.home?.join("AppData/Roaming"),
             "PWD" => self.cwd.clone()?,
             "TMPDIR" | "TEMP" | "TMP" => std::env::temp_dir(),
+            "IFS" => " \t\n".into(),
             "SYSTEMDRIVE" => "C:".into(),
             "SYSTEMROOT" | "WINDIR" => r"C:\Windows".into(),
             "PROGRAMFILES" => r"C:\Program Files".into(),

@@ -28,6 +28,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("write-output", "echo write"),
     ("invoke-expression", "iex"),
     ("invoke-command", "icm"),
+    ("get-command", "gcm"),
+    ("set-alias", "sal"),
     ("invoke-webrequest", "iwr"),
     ("invoke-restmethod", "irm"),
     ("start-process", "saps start"),
@@ -37,6 +39,11 @@ const ALIASES: &[(&str, &str)] = &[
     ("sort-object", "sort"),
     ("measure-object", "measure"),
 ];
+
+/// The variable that keeps an alias which the script defines.
+pub(super) fn key(name: &str) -> String {
+    format!("alias:{}", name.to_ascii_lowercase())
+}
 
 /// The program that `name` stands for.
 pub(super) fn resolve(name: &str, args: &[Word]) -> String {

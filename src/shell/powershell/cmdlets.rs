@@ -29,6 +29,8 @@ enum Kind {
     Item,
     Location,
     JoinPath,
+    Command,
+    Alias,
     Print,
     /// Passes on some of its input.
     Filter,
@@ -52,6 +54,8 @@ const CMDLETS: &[(&str, Kind)] = &[
     ("get-item resolve-path convert-path", Kind::Item),
     ("set-location push-location pop-location get-location", Kind::Location),
     ("join-path", Kind::JoinPath),
+    ("get-command", Kind::Command),
+    ("set-alias new-alias", Kind::Alias),
     ("write-output out-string", Kind::Print),
     ("where-object select-object sort-object", Kind::Filter),
     ("foreach-object", Kind::ForEach),
@@ -155,6 +159,11 @@ impl<'c> Call<'c, '_> {
                 return Some(
                     self.operands.by_ref().fold(parent.child(child), |path, name| path.child(name)),
                 );
+            }
+            Kind::Command => return self.bind("name").cloned(),
+            Kind::Alias => {
+                let (name, target) = (self.bind("name")?, self.bind("inputobject")?);
+                self.machine.variables.set(&super::aliases::key(&name.text), target.clone());
             }
             Kind::Print if self.command.args.is_empty() => return input.cloned(),
             Kind::Print => {

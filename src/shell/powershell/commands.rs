@@ -73,7 +73,8 @@ impl Reader<'_, '_, '_> {
     }
 
     fn call(&mut self, name: Word, mut args: Vec<Word>, mut input: Option<Word>) -> Word {
-        let program = aliases::resolve(&name.text, &args);
+        let defined = self.machine.variables.get(&aliases::key(&name.text));
+        let program = aliases::resolve(&defined.unwrap_or(&name).text, &args);
         if !cmdlets::is_modelled(&program) {
             // A program gets each item of an array as an argument, but `a,b` as it was typed.
             args = args

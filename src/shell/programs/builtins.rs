@@ -55,6 +55,11 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
                 .and_then(|all| Some(all.items().get(count?..)?.to_vec()));
             machine.variables.set(ARGUMENTS, rest.map_or_else(|| Word::unknown("$@"), Word::list));
         }
+        "alias" => {
+            for (name, value) in command.args.iter().filter_map(|word| word.text.split_once('=')) {
+                machine.define(name.to_owned(), &format!("{value} \"$@\""), false);
+            }
+        }
         "trap" => machine.traps.extend(operands("").first().copied().cloned()),
         "" | ":" | "true" | "false" | "test" | "[" | "exit" | "set" | "export" | "local"
         | "mkdir" | "sleep" => {}

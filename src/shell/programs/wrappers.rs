@@ -61,7 +61,13 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { operands: 1, ..plain("timeout gtimeout", "k|kill-after= s|signal=") },
     Wrapper { operands: 1, ..plain("taskset chrt chroot", "") },
     Wrapper { operands: 1, ..plain("flock", "w|timeout= E|conflict-exit-code= c|command=") },
-    Wrapper { operands: 1, ..plain("su script", "c|command= s|shell= g|group=") },
+    Wrapper {
+        verbs: "new new-session new-window split-window",
+        runs: Runs::Code,
+        ..plain("tmux", "s= n= t= c|chdir= e= x= y=")
+    },
+    plain("screen", "S= t= c="),
+    Wrapper { operands: 2, ..plain("su script", "c|command= s|shell= g|group=") },
     plain("runuser", "c|command= u|user= g|group="),
     plain("nix-shell", "run|command= p="),
     Wrapper { runs: Runs::Code, ..plain("watch", "n|interval= d|differences? q|equexit=") },

@@ -4,6 +4,7 @@ use shuck_ast as ast;
 
 use super::{Assignment, Block, Node, Phrase, Redirect, Statement, SyntaxError};
 use crate::shell::MAX_DEPTH;
+use crate::shell::bash::skeleton::Skeleton;
 use crate::shell::bash::{self, loose, simple};
 
 pub fn read(source: &str) -> Result<Block, SyntaxError> {
@@ -20,14 +21,16 @@ pub fn read(source: &str) -> Result<Block, SyntaxError> {
 
 fn read_from(source: &str, line: usize, depth: usize) -> Result<Block, SyntaxError> {
     let too_much = || SyntaxError { line, cause: String::new(), is_our_limit: true };
-    let parsed = bash::parse(source, (2 * MAX_DEPTH).saturating_sub(depth)).ok_or_else(too_much)?;
+    let (parsed, skeleton) =
+        &bash::parse(source, (2 * MAX_DEPTH).saturating_sub(depth)).ok_or_else(too_much)?;
     let line_ends = &memchr::memchr_iter(b'\n', source.as_bytes()).collect::<Vec<_>>();
-    let reader = Reader { source, line_ends, first_line: line, line, depth };
+    let reader = Reader { source, skeleton, line_ends, first_line: line, line, depth };
     if parsed.is_ok() {
         return Ok(reader.block(&parsed.file.body));
     }
     let shuck_parser::Error::Parse { message, .. } = parsed.strict_error();
-    let offset = parsed.diagnostics.first().map_or(0, |it| it.span.start.offset());
+    let offset =
+        parsed.diagnostics.first().map_or(0, |it| skeleton.in_source(it.span.start.offset()));
     let is_our_limit = message.contains("too deep") || message.contains("fuel");
     Err(SyntaxError { line: reader.line_at(offset), cause: message, is_our_limit })
 }
@@ -35,6 +38,7 @@ fn read_from(source: &str, line: usize, depth: usize) -> Result<Block, SyntaxErr
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'s> {
     pub source: &'s str,
+    pub skeleton: &'s Skeleton,
     pub line_ends: &'s [usize],
     /// Where `source` starts in the file, since it may be the inside of a substitution.
     pub first_line: usize,
@@ -52,8 +56,12 @@ impl<'s> Reader<'s> {
         self.first_line + self.line_ends.partition_point(|end| *end < offset)
     }
 
+    fn words(self) -> bash::Reader<'s> {
+        bash::Reader { source: self.source, skeleton: self.skeleton }
+    }
+
     fn text(self, span: ast::Span) -> &'s str {
-        bash::Reader { source: self.source }.text(span)
+        self.words().text(span)
     }
 
     fn at(self, span: ast::Span) -> Phrase {
@@ -65,10 +73,10 @@ impl<'s> Reader<'s> {
     }
 
     fn statement(self, statement: &ast::Stmt) -> Statement {
-        let start = statement.span.start.offset();
+        let start = self.skeleton.in_source(statement.span.start.offset());
         let line = self.line_at(start);
         let this = Self { line, depth: self.depth + 1, ..self };
-        let words = bash::Reader { source: self.source }.simple_words(&statement.command);
+        let words = self.words().simple_words(&statement.command);
         let node = match (&statement.command, words) {
             (_, Some(words)) => this.simple(&words),
             (ast::Command::Binary(binary), _) => this.chain(binary),

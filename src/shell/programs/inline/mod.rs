@@ -44,7 +44,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         _ => shells::script(machine, command, rest.first()),
     };
     machine.script.commands[index].runs_download =
-        code.origin == Origin::Download && code.is_opaque();
+        code.origin == Origin::Download && code.text.starts_with(['$', '`']);
     machine.script.commands[index].inline |= !code.is_opaque();
     machine.spend(code.size());
     let tokens = tokens::read(&code.text, among("perl ruby php", name));

@@ -38,7 +38,9 @@ pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
             length = rest.find('\n').unwrap_or(rest.len());
         } else if let Some((open, close)) = quotes(rest, backticks_run) {
             let (text, end) = quoted(&rest[open..], close);
-            let runs = backticks_run && !matches!(first, '"' | '\'');
+            let runs = backticks_run
+                && (first == '`' || rest[1..].starts_with('x'))
+                && !matches!(first, '"' | '\'');
             length = open + end;
             let joined = rest[length..].trim_start_matches(' ').starts_with(['+', '.', '%', '/']);
             if let [.., Token::Name(name), Token::Mark('=')] = tokens[..]
@@ -65,10 +67,23 @@ pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
 
 /// The length of the quote that `text` starts with, and the quote that closes it.
 fn quotes(text: &str, backticks_run: bool) -> Option<(usize, &'static str)> {
+    if !text.starts_with(['"', '\'', '`', '%', 'q']) {
+        return None;
+    }
     let plain = ["\"\"\"", "'''", "\"", "'", "`"].map(|quote| (quote, quote));
-    let running =
-        [("%x(", ")"), ("%x{", "}"), ("%x[", "]"), ("qx(", ")"), ("qx{", "}"), ("qx/", "/")];
-    let mut pairs = plain.into_iter().chain(running.into_iter().filter(|_| backticks_run));
+    let named = [
+        ("%x(", ")"),
+        ("%x{", "}"),
+        ("%x[", "]"),
+        ("qx(", ")"),
+        ("qx{", "}"),
+        ("qx/", "/"),
+        ("q{", "}"),
+        ("q(", ")"),
+        ("qq{", "}"),
+        ("qq(", ")"),
+    ];
+    let mut pairs = plain.into_iter().chain(named.into_iter().filter(|_| backticks_run));
     pairs.find(|(open, _)| text.starts_with(open)).map(|(open, close)| (open.len(), close))
 }
 
