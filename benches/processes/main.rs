@@ -1,0 +1,82 @@
+//! `cargo bench [WORD]`: hookbelt through the command line, as Markdown tables.
+//! Peers and formatters that are not on PATH are named and left out; `benches/compare` installs them.
+
+#![expect(clippy::disallowed_methods, clippy::print_stdout, reason = "this is a measuring script")]
+
+mod chart;
+mod hooks;
+mod peers;
+mod race;
+mod scratch;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use race::{Runner, race};
+use scratch::Scratch;
+
+/// The starter set, and commit-lint.
+const STARTER: &str = "[protect]\n[guard]\n[secrets]\n[format]\n[compact-reminder]\n[commit-lint]\n";
+
+pub struct Programs {
+    /// From a plain `cargo build --release`.
+    plain: PathBuf,
+    /// The static Linux release if `benches/compare` built it, or else the plain one.
+    released: PathBuf,
+    /// `fn main() {}`, linked as `plain` is.
+    empty: PathBuf,
+}
+
+type Table = fn(&Programs);
+
+const TABLES: &[(&str, Table)] = &[
+    ("Before a command", peers::before_a_command),
+    ("Every hook", hooks::every_hook),
+    ("Commit messages", peers::commit_messages),
+    ("git-dirty", peers::git_dirty),
+    ("Native formatters", peers::native_formatters),
+    ("Prettier", peers::prettier),
+    ("Large inputs", hooks::large_inputs),
+];
+
+fn main() {
+    let words: Vec<_> = env::args().skip(1).collect();
+    if words.first().is_some_and(|first| first == race::PEAK_FLAG) {
+        return race::print_peak_memory(&words[1..]);
+    }
+    let plain = PathBuf::from(env!("CARGO_BIN_EXE_hookbelt"));
+    let released = env::var_os("HOOKBELT_BENCH_PEERS").map(|peers| Path::new(&peers).join("hookbelt"));
+    let programs = Programs { released: released.unwrap_or(plain.clone()), plain, empty: build_empty_program() };
+    let wanted: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).collect();
+    for (title, table) in TABLES {
+        if wanted.is_empty() || wanted.iter().any(|word| title.contains(*word)) {
+            println!("\n## {title}\n");
+            table(&programs);
+        }
+    }
+}
+
+fn build_empty_program() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(folder.join("empty.rs"), "fn main() {}").unwrap();
+    let mut rustc = Command::new("rustc");
+    rustc.current_dir(folder).args(["-O", "-Clto", "-Cstrip=symbols", "empty.rs"]);
+    assert!(rustc.status().unwrap().success());
+    folder.join("empty").with_extension(env::consts::EXE_EXTENSION)
+}
+
+fn installed(name: &str) -> Option<PathBuf> {
+    hookbelt::process::find_on_path(name).inspect_err(|missing| println!("Left out: {missing}.\n")).ok()
+}
+
+/// Races the runners and prints each one's time against the first one's.
+fn compare(scratch: &Scratch, runners: &[Runner]) -> Vec<f64> {
+    let times = race(scratch, runners);
+    println!("| Program | ms | Times the first | ms more |\n|---|--:|--:|--:|");
+    for (runner, time) in runners.iter().zip(&times) {
+        println!("| {} | {time:.2} | {:.2} | {:+.2} |", runner.label, time / times[0], time - times[0]);
+    }
+    println!();
+    times
+}
