@@ -10,6 +10,7 @@ pub mod git;
 pub mod hooks;
 pub mod process;
 pub mod project;
+pub mod script;
 pub mod secret;
 pub mod shell;
 pub mod state;

@@ -1,10 +1,12 @@
 //! All that hookbelt knows of Claude Code: its payloads, its replies and its settings files.
 
+pub mod document;
 mod event;
 mod json;
 mod payload;
 mod reply;
 mod samples;
+pub mod schema;
 pub mod settings;
 mod trigger;
 mod verdict;

@@ -2,12 +2,14 @@
 
 mod add;
 mod completions;
+pub mod doctor;
 mod init;
 mod list;
 pub mod recipes;
 mod rehearse;
 mod serve;
 mod setup;
+mod survey;
 mod terminal;
 
 use std::io::Read;
@@ -33,7 +35,7 @@ const COMMANDS: &[Command] = &[
     add::REMOVE,
     list::COMMAND,
     rehearse::COMMAND,
-    // doctor::COMMAND,
+    doctor::COMMAND,
     // migrate::COMMAND,
     completions::COMMAND,
 ];

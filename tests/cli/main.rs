@@ -8,6 +8,7 @@ mod commit_lint;
 mod configuration;
 mod context;
 mod contracts;
+mod doctor;
 mod git_dirty;
 mod guard;
 mod guard_properties;

@@ -1,0 +1,129 @@
+//! What the client accepts in a settings file: its events, tools, handlers and other settings.
+
+use serde_json::Value;
+
+use crate::shell::among;
+
+pub const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification \
+    UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt \
+    SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch \
+    PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation \
+    ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged \
+    FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand";
+
+/// The events whose matcher sees a tool's name.
+pub const TOOL_EVENTS: &str =
+    "PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied";
+pub const EVENTS_WITHOUT_MATCHER: &str = "Stop UserPromptSubmit PostToolBatch";
+/// One malformed entry under these makes the client drop the whole file.
+pub const STRICT_EVENTS: &str = "PreToolUse PermissionRequest";
+/// Plain output with exit code 0 reaches neither Claude nor the person.
+pub const EVENTS_THAT_LOSE_OUTPUT: &str = "PreToolUse PermissionRequest PostToolUse \
+    PostToolUseFailure PostToolBatch SubagentStart SubagentStop Stop SessionEnd PostCompact \
+    Notification";
+/// Exit code 2 stops nothing.
+pub const EVENTS_THAT_CANNOT_BLOCK: &str =
+    "SessionStart SessionEnd PermissionRequest SubagentStart PostCompact Notification";
+
+/// `Task` is the former name of `Agent`, and still matches it.
+pub const TOOLS: &str = "Bash PowerShell Monitor Edit Write NotebookEdit Read Grep Glob Agent Task \
+    Skill WebFetch WebSearch TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree \
+    ExitWorktree TaskCreate TaskGet TaskUpdate TaskList TaskStop TaskOutput CronCreate CronDelete \
+    CronList ScheduleWakeup RemoteTrigger PushNotification SendMessage ToolSearch Workflow \
+    Artifact LSP ListMcpResourcesTool ReadMcpResourceTool";
+pub const FORMER_TOOLS: &str = "MultiEdit LS NotebookRead TodoRead SlashCommand";
+pub const EDIT_TOOLS: &str = "Edit Write NotebookEdit";
+pub const SHELL_TOOLS: &str = "Bash PowerShell Monitor";
+
+/// What the matcher of an event that is not about a tool is compared with, where the list is closed.
+pub fn sources(event: &str) -> Option<&'static str> {
+    match event {
+        "SessionStart" => Some("startup resume clear compact fork"),
+        "PreCompact" | "PostCompact" => Some("manual auto"),
+        "SessionEnd" => Some("clear resume logout prompt_input_exit other"),
+        "Setup" => Some("init maintenance"),
+        _ => None,
+    }
+}
+
+/// The keys that each type of handler needs, all of them text.
+pub const HANDLER_TYPES: [(&str, &str); 5] = [
+    ("command", "command"),
+    ("prompt", "prompt"),
+    ("agent", "prompt"),
+    ("http", "url"),
+    ("mcp_tool", "server tool"),
+];
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Text,
+    OneOf(&'static str),
+    Switch,
+    Number,
+    Seconds,
+    List,
+    Texts,
+    Object,
+    ObjectOrSwitch,
+}
+
+/// Each shape, and the keys of a handler that have it.
+pub const HANDLER_KEYS: &[(Shape, &str)] = &[
+    (Shape::Text, "type command prompt url server tool if model statusMessage"),
+    (Shape::Seconds, "timeout"),
+    (Shape::Texts, "args allowedEnvVars"),
+    (Shape::Switch, "once async asyncRewake continueOnBlock"),
+    (Shape::Object, "headers input"),
+    (Shape::OneOf("bash powershell"), "shell"),
+    (Shape::OneOf("continue block"), "onFailure"),
+];
+
+/// Settings whose wrong type makes the client drop the whole file. It forgives some others.
+pub const SETTINGS: &[(Shape, &str)] = &[
+    (Shape::Text, "model outputStyle language apiKeyHelper plansDirectory"),
+    (Shape::Number, "cleanupPeriodDays"),
+    (Shape::Object, "env permissions sandbox statusLine enabledPlugins"),
+    (Shape::ObjectOrSwitch, "attribution"),
+    (
+        Shape::Switch,
+        "includeCoAuthoredBy includeGitInstructions alwaysThinkingEnabled respectGitignore \
+         disableAllHooks spinnerTipsEnabled",
+    ),
+    (Shape::List, "permissions/allow permissions/deny permissions/ask"),
+    (Shape::Texts, "permissions/additionalDirectories companyAnnouncements"),
+    (
+        Shape::OneOf("acceptEdits auto bypassPermissions default dontAsk plan manual"),
+        "permissions/defaultMode",
+    ),
+];
+
+impl Shape {
+    pub fn fits(self, value: &Value) -> bool {
+        match self {
+            Self::Text => value.is_string(),
+            Self::OneOf(choices) => value.as_str().is_some_and(|text| among(choices, text)),
+            Self::Switch => value.is_boolean(),
+            Self::Number => value.is_number(),
+            Self::Seconds => value.as_f64().is_some_and(|seconds| seconds > 0.0),
+            Self::List => value.is_array(),
+            Self::Texts => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+            Self::Object => value.is_object(),
+            Self::ObjectOrSwitch => value.is_object() || value.is_boolean(),
+        }
+    }
+
+    pub fn describe(self) -> String {
+        let words = match self {
+            Self::OneOf(choices) => return format!("one of {}", choices.replace(' ', ", ")),
+            Self::Text => "text in quotes",
+            Self::Switch => "true or false, without quotes",
+            Self::Number => "a number, without quotes",
+            Self::Seconds => "a number of seconds above 0, without quotes",
+            Self::List => "a list",
+            Self::Texts => "a list of text",
+            Self::Object | Self::ObjectOrSwitch => "an object",
+        };
+        words.to_owned()
+    }
+}

@@ -1,0 +1,222 @@
+//! Whether what a hook prints and exits with has the effect that its author wants.
+
+use super::checks::*;
+use super::finding::{Case, Report, Severity};
+use crate::client::schema;
+use crate::script::facts::Exit;
+use crate::script::tools::Job;
+use crate::shell::among;
+
+const REFUSALS: [&str; 22] = [
+    "block",
+    "denied",
+    "deny",
+    "not allowed",
+    "forbid",
+    "refus",
+    "prohibit",
+    "reject",
+    "protected",
+    "dangerous",
+    "must not",
+    "do not",
+    "don't",
+    "禁止",
+    "拦截",
+    "阻止",
+    "不允许",
+    "拒绝",
+    "ブロック",
+    "차단",
+    "금지",
+    "bloque",
+];
+/// Words of a message or condition that is about the hook's own trouble.
+const MISHAPS: [&str; 19] = [
+    "usage",
+    "install",
+    "not found",
+    "required",
+    "missing",
+    "json",
+    "parse",
+    "except",
+    "catch",
+    "non-block",
+    "not block",
+    "warn",
+    "argv",
+    "__name__",
+    "command -v",
+    "-z\n",
+    "-f\n",
+    "hook error",
+    "permission denied",
+];
+const REPLY_KEYS: &str = "hookSpecificOutput systemMessage decision permissionDecision continue suppressOutput terminalSequence";
+
+pub fn check(report: &mut Report, case: &Case) {
+    let (handler, facts) = (&case.handler, &case.facts);
+    if let Some(exit) = failed_block(case) {
+        report
+            .error(EXIT_1_DOES_NOT_BLOCK, case.spot_of(&exit.place), "Exit code 1 blocks nothing: the client carries on, and Claude never sees the message.")
+            .remedy("Print the reason to standard error, and `exit 2`.");
+    }
+    if case.blocks() && handler.is_async() && among("PreToolUse UserPromptSubmit", handler.event) {
+        report
+            .error(
+                CANNOT_BLOCK,
+                case.spot(),
+                "An `async` hook is not waited for, so it cannot block anything.",
+            )
+            .remedy("Take `async` out.");
+    }
+    if let Some(exit) = facts.exits_with(2).next() {
+        exit_2(report, case, exit);
+    }
+    if let Some((cause, remedy)) = invalid_reply(case).filter(|_| !facts.is_partial) {
+        report.error(INVALID_REPLY, case.spot(), cause).remedy(remedy);
+    }
+    let is_stop = among("Stop SubagentStop", handler.event);
+    if is_stop
+        && case.blocks()
+        && !facts.is_partial
+        && !facts.text.to_lowercase().contains("stop_hook_active")
+        && !handler.is_async()
+    {
+        report
+            .warn(STOP_LOOP, case.spot(), "This sends Claude back for as long as its test fails, and never looks at `stop_hook_active`, so it can loop.")
+            .remedy("Exit with 0 when `stop_hook_active` is true, or use `hookbelt run-tests`, which counts its retries.");
+    }
+    lost_output(report, case);
+}
+
+/// An `exit 1` that is meant as a refusal.
+pub fn failed_block<'a>(case: &'a Case) -> Option<&'a Exit> {
+    let handler = &case.handler;
+    let can_block = among("PreToolUse UserPromptSubmit Stop SubagentStop", handler.event);
+    let turns_into_2 = case.facts.exits_with(2).any(|exit| exit.place.file.is_none())
+        && !case.facts.scripts.is_empty();
+    if !can_block || handler.value["onFailure"] == "block" || turns_into_2 {
+        return None;
+    }
+    let has_other_way = case.blocks() || case.decides_in_json();
+    case.facts.exits_with(1).find(|exit| {
+        let (message, condition) = (exit.message.to_lowercase(), exit.condition.to_lowercase());
+        let is_mishap =
+            MISHAPS.iter().any(|word| message.contains(word) || condition.contains(word));
+        let refuses = REFUSALS.iter().any(|word| message.contains(word));
+        let says_blocked = message.contains("blocked") && !message.contains("not blocked");
+        let is_verdict = handler.event == "PreToolUse" && !condition.is_empty() && !has_other_way;
+        // A valid decision in JSON holds whatever the exit code.
+        !case.decides_in_json()
+            && (says_blocked || (!is_mishap && ((refuses && !has_other_way) || is_verdict)))
+    })
+}
+
+fn exit_2(report: &mut Report, case: &Case, exit: &Exit) {
+    let (event, facts) = (case.handler.event, &case.facts);
+    if among(schema::EVENTS_THAT_CANNOT_BLOCK, event) {
+        let is_guard = event == "PermissionRequest" && !facts.has_word("behavior");
+        if is_guard || REFUSALS.iter().any(|word| exit.message.to_lowercase().contains(word)) {
+            report
+                .add(
+                    Severity::error_if(is_guard),
+                    CANNOT_BLOCK,
+                    case.spot_of(&exit.place),
+                    format!("Exit code 2 stops nothing at {event}."),
+                )
+                .remedy("Refuse a tool call at PreToolUse, and a prompt at UserPromptSubmit.");
+        }
+    } else if !facts.prints_errors && !facts.is_partial && !case.decides_in_json() {
+        let cause = if facts.prints.is_some() || !exit.message.is_empty() {
+            "The reason goes to standard output, which exit code 2 discards, so Claude is blocked and not told why."
+        } else {
+            "This blocks with no reason, so Claude can only guess what to do instead."
+        };
+        report
+            .warn(BLOCK_WITHOUT_REASON, case.spot_of(&exit.place), cause)
+            .remedy("Print the reason to standard error (`>&2`).");
+    }
+}
+
+fn invalid_reply(case: &Case) -> Option<(&'static str, String)> {
+    let (event, facts) = (case.handler.event, &case.facts);
+    let has = |key| facts.has_word(key);
+    let exits_2 = facts.exits_with(2).next().is_some();
+    let wrapped = |fields: &str| {
+        format!(r#"Print {{"hookSpecificOutput": {{"hookEventName": "{event}", {fields}}}}}."#)
+    };
+    let deny = || wrapped(r#""permissionDecision": "deny", "permissionDecisionReason": "…""#);
+    let is_wrapped = has("hookSpecificOutput") && has("hookEventName");
+    let is_before_tool = event == "PreToolUse" && !exits_2 && !facts.has_pair("decision", "block");
+    Some(if is_before_tool && has("permissionDecision") && !is_wrapped {
+        (
+            "Without `hookSpecificOutput` and its `hookEventName`, the decision is lost and the tool runs.",
+            deny(),
+        )
+    } else if is_before_tool && facts.has_pair("permissionDecision", "block") {
+        ("`permissionDecision` has no value `block`, so the tool runs.", deny())
+    } else if is_before_tool
+        && !has("permissionDecision")
+        && (facts.has_pair("decision", "deny") || facts.has_pair("block", "true"))
+        && facts.prints.is_some()
+    {
+        ("The client does not know this form of refusal, so the tool runs.", deny())
+    } else if event == "PermissionRequest" && has("permissionDecision") && !has("behavior") {
+        (
+            "PermissionRequest ignores `permissionDecision`.",
+            wrapped(r#""decision": {"behavior": "deny"}"#),
+        )
+    } else if has("additionalContext") && !is_wrapped && !case.blocks() && !has("systemMessage") {
+        (
+            "Without `hookSpecificOutput` and its `hookEventName`, `additionalContext` never reaches Claude.",
+            wrapped(r#""additionalContext": "…""#),
+        )
+    } else {
+        return None;
+    })
+}
+
+fn lost_output(report: &mut Report, case: &Case) {
+    let (handler, facts) = (&case.handler, &case.facts);
+    let event = handler.event;
+    let replies = REPLY_KEYS.split(' ').any(|key| facts.has_word(key))
+        || facts.exits.iter().any(|exit| exit.code.is_none_or(|code| code == 2));
+    if !among(schema::EVENTS_THAT_LOSE_OUTPUT, event)
+        || replies
+        || handler.is_async()
+        || failed_block(case).is_some()
+    {
+        return;
+    }
+    let check = facts.runs.iter().find(|run| {
+        run.tool.as_ref().is_some_and(|it| {
+            matches!(it.job, Job::Lint | Job::Typecheck | Job::Test) && !it.changes_files
+        })
+    });
+    // tsc is the one check that fails with 2 by itself.
+    let speaks =
+        |name: &str| name == "tsc" && !handler.command().unwrap_or_default().contains(['|', ';']);
+    if let Some((run, tool)) =
+        check.and_then(|run| Some((run, run.tool.as_ref()?))).filter(|(_, it)| !speaks(&it.name))
+    {
+        let cause = format!(
+            "When `{}` fails, Claude is not told: at {event} only exit code 2 or a JSON reply gets through.",
+            tool.name
+        );
+        report.warn(OUTPUT_LOST, case.spot_of(&run.place), cause).remedy("Send its output to standard error and `exit 2`, or let `hookbelt migrate` make it a built-in check.");
+    } else if let Some(place) = facts.prints.as_ref().filter(|_| {
+        !facts.is_partial && facts.tools().next().is_none() && !facts.mentions("{} \\a \\007 \\033")
+    }) {
+        report
+            .warn(
+                OUTPUT_LOST,
+                case.spot_of(place),
+                format!("Plain output at {event} is shown to nobody."),
+            )
+            .remedy(
+                r#"For the person, print {"systemMessage": "…"}; for Claude, `additionalContext`."#,
+            );
+    }
+}

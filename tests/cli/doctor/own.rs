@@ -1,0 +1,83 @@
+//! hookbelt's own setup.
+
+use super::{SETTINGS, findings, ids, project, settings};
+
+const ALL: &str = "Edit|Write|NotebookEdit|Read|Grep|Bash|PowerShell|Monitor";
+
+fn registered() -> String {
+    settings(
+        &[("SessionStart", ""), ("UserPromptSubmit", ""), ("PreToolUse", ALL)]
+            .map(|(event, matcher)| (event, matcher, "hookbelt run")),
+    )
+}
+
+#[test]
+fn a_healthy_setup_is_a_few_green_lines() {
+    let output =
+        project().config("[protect]\n[secrets]").file(SETTINGS, registered()).cli("doctor");
+    let (first, rest) = output.stdout.split_once('\n').unwrap();
+    assert!(first.starts_with("ok hookbelt 0.") && first.contains("is on PATH"), "{output}");
+    insta::assert_snapshot!(rest, @r"
+    ok .claude/settings.json loads, with 3 handlers
+    ok .claude/hookbelt.toml turns on protect, secrets
+    ok `hookbelt run` is registered for SessionStart, UserPromptSubmit, PreToolUse
+    ok self-test: protect, secrets stopped a harmful call
+    No problems found.
+    ");
+}
+
+#[test]
+fn a_mistake_in_the_configuration_has_its_line() {
+    for toml in ["[protect]\ndenny = []", "[protect]\ndeny = ['a[']"] {
+        let project = project().config(toml).file(SETTINGS, registered());
+        let [finding] = &findings(&project)[..] else { panic!("{toml}") };
+        assert_eq!(
+            (finding["id"].as_str(), finding["line"].as_u64()),
+            (Some("bad-configuration"), Some(2))
+        );
+    }
+}
+
+#[test]
+fn protection_that_is_not_in_force_is_found() {
+    let project = project().config("[protect]");
+    assert_eq!(ids(&project), "!not-registered");
+    project.write(SETTINGS, registered().replace("|Bash", ""));
+    assert_eq!(ids(&project), "!not-registered");
+    project.write(SETTINGS, registered());
+    project.write(".claude/hookbelt.local.toml", "[protect]\nallow = ['*']");
+    assert_eq!(ids(&project), "self-test");
+    let empty = project.path("nothing");
+    assert_eq!(ids(&project.env("PATH", empty)), "!missing-program self-test");
+}
+
+#[test]
+fn pasted_hooks() {
+    let project = project();
+    for (event, matcher, command, expected) in [
+        ("PreToolUse", ALL, "hookbelt protect --deny legacy/", ""),
+        ("PreToolUse", "Edit|Write", "hookbelt protect", "not-registered"),
+        ("PreToolUse", "WebFetch", "hookbelt protect", "!not-registered"),
+        ("PostToolUse", ALL, "hookbelt protect", "!not-registered"),
+        ("PreToolUse", ALL, "hookbelt protect --denny x", "!bad-configuration"),
+        ("PreToolUse", ALL, "hookbelt protcet", "!bad-configuration"),
+        ("Notification", "", "hookbelt notify", ""),
+    ] {
+        project.write(SETTINGS, settings(&[(event, matcher, command)]));
+        assert_eq!(ids(&project), expected, "{event} {matcher} {command}");
+    }
+}
+
+#[test]
+fn a_pasted_hook_that_run_also_serves_runs_twice() {
+    let project = project().config("[protect]").file(SETTINGS, registered());
+    project.write("~/.claude/settings.json", settings(&[("PreToolUse", ALL, "hookbelt protect")]));
+    assert_eq!(ids(&project), "runs-twice");
+}
+
+#[test]
+#[cfg(unix)]
+fn another_version_on_path_is_named() {
+    let project = project().file(SETTINGS, registered()).program("hookbelt", "echo hookbelt 0.0.1");
+    assert!(findings(&project)[0]["message"].as_str().unwrap().contains("version 0.0.1"));
+}
