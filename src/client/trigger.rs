@@ -18,6 +18,8 @@ pub enum Trigger {
     BeforeCompaction,
     Stop,
     Notification,
+    /// Served if it is registered anyway. The hook does its job without it.
+    Optional(&'static Trigger),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +59,7 @@ impl Trigger {
         match (self, moment) {
             (Self::Before(tool), Moment::BeforeTool(call))
             | (Self::After(tool), Moment::AfterTool(call)) => tool.covers(call),
+            (Self::Optional(trigger), _) => trigger.fires_at(moment),
             (Self::AfterFailedCommand, Moment::AfterFailedTool(call)) => Tool::Shell.covers(call),
             (Self::AfterCompaction, Moment::SessionStart { after_compaction }) => *after_compaction,
             (Self::Prompt, Moment::Prompt { .. })
@@ -91,6 +94,7 @@ impl Trigger {
             Self::BeforeCompaction => vec![all("PreCompact")],
             Self::Stop => vec![all("Stop")],
             Self::Notification => vec![all("Notification")],
+            Self::Optional(_) => Vec::new(),
         }
     }
 }

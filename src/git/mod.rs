@@ -32,6 +32,12 @@ pub fn open(folder: &Path) -> Option<Repository> {
     Repository::discover(folder).ok()
 }
 
+/// Whether an ignore rule covers `file`, which lies in the repository's work tree.
+pub fn is_ignored(repository: &Repository, file: &Path) -> bool {
+    let relative = repository.workdir().and_then(|root| paths::within(file, root));
+    relative.is_some_and(|relative| repository.is_path_ignored(relative).unwrap_or(false))
+}
+
 /// The branch that is checked out, even if it has no commit yet. `None` with a detached HEAD.
 pub fn branch(repository: &Repository) -> Option<String> {
     let head = repository.find_reference("HEAD").ok()?;
