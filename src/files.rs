@@ -3,7 +3,7 @@
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -37,6 +37,20 @@ fn read_regular(opened: io::Result<File>) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// When a file was last written or, where the system tells, moved or replaced.
+pub fn last_change(metadata: &Metadata) -> SystemTime {
+    // Copying and unpacking may keep the old modification time, but cannot keep this one.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let since_epoch =
+            Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+        SystemTime::UNIX_EPOCH + since_epoch
+    }
+    #[cfg(not(unix))]
+    metadata.modified().ok().max(metadata.created().ok()).unwrap_or(SystemTime::UNIX_EPOCH)
 }
 
 /// The text of a file saved as UTF-8, or as UTF-16 with a BOM. `None` if there is no file.

@@ -15,3 +15,4 @@ pub mod secret;
 pub mod shell;
 pub mod state;
 pub mod text;
+pub mod toolchain;

@@ -5,6 +5,7 @@ mod backup_transcript;
 pub mod commit_lint;
 mod context;
 mod dispatch;
+pub mod format;
 mod git_dirty;
 pub mod guard;
 mod hook;
@@ -27,7 +28,7 @@ pub static HOOKS: &[&Hook] = &[
     &protect::HOOK,
     &guard::HOOK,
     &secrets::HOOK,
-    // &format::HOOK,
+    &format::HOOK,
     // &checks::LINT,
     // &checks::TYPECHECK,
     // &checks::RUN_TESTS,

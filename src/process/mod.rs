@@ -1,6 +1,7 @@
 //! The one way to start a program: from an argument list, with a deadline and none of our pipes.
 
 mod detach;
+mod dialogue;
 mod find;
 mod shim;
 
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 pub use detach::BACKGROUND_FLAG;
+pub use dialogue::Dialogue;
 pub use find::{Missing, find_in, find_on_path};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
@@ -94,6 +96,11 @@ impl Job {
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn without_env(mut self, name: &str) -> Self {
+        self.command.env_remove(name);
         self
     }
 

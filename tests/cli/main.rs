@@ -9,6 +9,7 @@ mod configuration;
 mod context;
 mod contracts;
 mod doctor;
+mod format;
 mod git_dirty;
 mod guard;
 mod guard_properties;

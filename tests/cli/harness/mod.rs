@@ -3,6 +3,8 @@
 mod checkouts;
 pub mod events;
 mod reply;
+#[cfg(unix)]
+pub mod tools;
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;

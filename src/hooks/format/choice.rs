@@ -1,0 +1,149 @@
+//! Which formatter a file gets, and why.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::rewrite::Plan;
+use super::table::{Call, FORMATTERS, Formatter, PRETTIER};
+use super::warm::Worker;
+use super::{
+    EXCLUDE, FILES, HOOK, TOOL, TOOL_FILES, TOOL_RUN, TOOL_STDIN, WARM, WARM_SECONDS, WITH,
+};
+use super::{prettier, waits_for_stop};
+use crate::config::{Config, Options};
+use crate::hooks::protect::Policy;
+use crate::process::Missing;
+use crate::project::{Patterns, Project};
+use crate::toolchain::{self, Folder, Invocation, Toolchain, Trail};
+
+pub struct Chooser<'a> {
+    project: &'a Project,
+    options: &'a Options,
+    toolchain: Toolchain<'a>,
+    policy: Policy<'a>,
+    only: Patterns<'a>,
+    excluded: Patterns<'a>,
+    own_tools: Vec<(Patterns<'a>, &'a Options)>,
+}
+
+pub struct Choice {
+    pub name: String,
+    /// What shows that the project uses it, such as `web/.prettierrc`.
+    pub reason: String,
+    pub(super) file: PathBuf,
+    pub(super) plan: Result<Plan, Missing>,
+}
+
+impl Choice {
+    /// The npm package or the program that would run.
+    pub fn installed(&self) -> Result<&Path, &Missing> {
+        self.plan.as_ref().map(|plan| {
+            let program = &plan.invocation.program;
+            program.package.as_ref().unwrap_or(&program.path).as_path()
+        })
+    }
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(project: &'a Project, config: &'a Config) -> Result<Self> {
+        let options = config.options(HOOK.name).map_err(Clone::clone)?;
+        let own_tool = |tool: &'a Options| match [&TOOL_FILES, &TOOL_RUN]
+            .into_iter()
+            .find(|key| tool.list(key).is_empty())
+        {
+            Some(key) => Err(tool.mistake(key, "is missing from this [[format.tool]]")),
+            None => Ok((tool.patterns(&TOOL_FILES)?, tool)),
+        };
+        Ok(Self {
+            project,
+            options,
+            toolchain: Toolchain::new(project),
+            policy: Policy::of(project, config)?,
+            only: options.patterns(&FILES)?,
+            excluded: options.patterns(&EXCLUDE)?,
+            own_tools: options.tables(&TOOL).map(own_tool).collect::<Result<_>>()?,
+        })
+    }
+
+    /// `None` if `file` is left alone. It need not exist, and no program is started.
+    pub fn choose(&self, file: &Path) -> Result<Option<Choice>> {
+        let Some(trail) = self.toolchain.trail(file) else { return Ok(None) };
+        let subject = self.project.subject(&trail.file);
+        if self.excluded.matches(&subject) || !(self.only.is_empty() || self.only.matches(&subject))
+        {
+            return Ok(None);
+        }
+        let choice = match self.own_tools.iter().find(|(files, _)| files.matches(&subject)) {
+            Some((_, tool)) => Ok(Some(own(&trail, tool))),
+            None => self.built_in(&trail),
+        };
+        let is_off_limits =
+            || self.policy.guards(file).is_some() || self.toolchain.is_ignored(&trail);
+        if matches!(choice, Ok(None)) || is_off_limits() { Ok(None) } else { choice }
+    }
+
+    fn built_in(&self, trail: &Trail) -> Result<Option<Choice>> {
+        let named = self.options.list(&WITH);
+        let rows = FORMATTERS.into_iter();
+        let rows = rows.filter(|row| named.is_empty() || named.contains(&row.tool.name));
+        let (takers, mut others): (Vec<_>, Vec<_>) =
+            rows.partition(|row| row.tool.takes(&trail.file));
+        others.retain(|row| row.is_extensible);
+        for rows in [takers, others] {
+            if let Some(found) = trail.detect(&rows).first() {
+                return self.plan(trail, found.row, found.folder, found.reason(trail));
+            }
+            if let Some(row) = rows.first().filter(|_| !named.is_empty()) {
+                let root = trail.folders().last().unwrap_or(trail.own_folder());
+                return self.plan(trail, row, root, "`with` names it".into());
+            }
+        }
+        Ok(None)
+    }
+
+    fn plan(
+        &self,
+        trail: &Trail,
+        row: &Formatter,
+        shown_in: &Folder,
+        reason: String,
+    ) -> Result<Option<Choice>> {
+        let Some(Call { arguments, folder }) = (row.call)(trail, shown_in)? else {
+            return Ok(None);
+        };
+        let name = row.tool.name.to_owned();
+        let plan = trail.program(row.tool.source, &trail.own_folder().path).map(|program| {
+            let rewrites = arguments.iter().any(|argument| argument == toolchain::FILES);
+            let mut invocation = Invocation { name: name.clone(), program, arguments, folder };
+            let mut warm = None;
+            if name == PRETTIER.tool.name {
+                let keeps_imports = !waits_for_stop(self.options) && prettier::drops_imports(trail);
+                invocation.arguments.extend(keeps_imports.then(|| prettier::KEEP_IMPORTS.into()));
+                let seconds = self.options.number(&WARM_SECONDS);
+                let worker = || Worker::new(trail, shown_in, &invocation, keeps_imports, seconds);
+                warm = self.options.flag(&WARM).then(worker).flatten();
+            }
+            Plan { invocation, checkout: trail.checkout.clone(), rewrites, warm }
+        });
+        Ok(Some(Choice { name, reason, file: trail.file.clone(), plan }))
+    }
+}
+
+fn own(trail: &Trail, tool: &Options) -> Choice {
+    let mut arguments: Vec<_> = tool.list(&TOOL_RUN).into_iter().map(str::to_owned).collect();
+    let name = arguments.remove(0);
+    let rewrites = !tool.flag(&TOOL_STDIN);
+    if rewrites
+        && !arguments.iter().any(|it| it == toolchain::FILES || it.contains(toolchain::FILE))
+    {
+        arguments.push(toolchain::FILES.into());
+    }
+    let plan = trail.own_program(&name).map(|program| {
+        let checkout = trail.checkout.clone();
+        let invocation =
+            Invocation { name: name.clone(), program, arguments, folder: checkout.clone() };
+        Plan { invocation, checkout, rewrites, warm: None }
+    });
+    Choice { name, reason: "[[format.tool]] names it".into(), file: trail.file.clone(), plan }
+}

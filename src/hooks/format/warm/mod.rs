@@ -1,0 +1,171 @@
+//! Keeps the project's prettier loaded between edits.
+//!
+//! A hook talks over a socket to a supervisor, which is a detached copy of hookbelt. The supervisor
+//! talks over pipes to Node, and replaces it when it is out of date or out of order.
+
+mod address;
+mod node;
+mod stamp;
+mod supervisor;
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use address::{Address, Stream};
+use anyhow::{Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+pub(super) use supervisor::supervise;
+
+use super::{HOOK, prettier};
+use crate::process::Job;
+use crate::project::paths;
+use crate::state;
+use crate::toolchain::{Deadline, Folder, Invocation, Trail};
+
+/// Then the plain command gets its turn.
+const MAX_PATIENCE: Duration = Duration::from_secs(15);
+const START_PATIENCE: Duration = Duration::from_secs(3);
+
+/// How prettier would be run for a file.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Worker {
+    checkout: PathBuf,
+    runtime: Runtime,
+    folder: PathBuf,
+    ignore_files: Vec<PathBuf>,
+    keeps_imports: bool,
+    idle_seconds: u64,
+}
+
+/// What a running Node must have been started with to serve a request.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Runtime {
+    node: PathBuf,
+    package: PathBuf,
+    variables: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    worker: Worker,
+    file: PathBuf,
+    text: String,
+    patience: Duration,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Formatted(String),
+    Refused(String),
+}
+
+/// The process id of the supervisor that serves `checkout` now.
+pub fn status(checkout: &Path) -> Option<u32> {
+    let address = Address::of(&paths::real(checkout)).ok()?;
+    address.connect().ok().and(address.owner())
+}
+
+impl Worker {
+    /// `None` where only prettier's own command is sure to give its result.
+    pub(super) fn new(
+        trail: &Trail,
+        folder: &Folder,
+        plain: &Invocation,
+        keeps_imports: bool,
+        idle_seconds: u64,
+    ) -> Option<Self> {
+        let program = &plain.program;
+        let is_node = program.path.file_stem().is_some_and(|name| name == "node");
+        if !is_node || env::var_os("PRETTIER_EXPERIMENTAL_CLI").is_some() {
+            return None;
+        }
+        let inherited =
+            env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        let variables = inherited
+            .filter(|(name, _)| is_for_node(name))
+            .chain(plain.variables().map(|(name, value)| (name.to_owned(), value.to_owned())))
+            .map(|(name, value)| (name, value.to_string_lossy().into_owned()));
+        let (node, package) = (program.path.clone(), program.package.clone()?);
+        Some(Self {
+            checkout: trail.checkout.clone(),
+            runtime: Runtime { node, package, variables: variables.collect() },
+            folder: folder.path.clone(),
+            ignore_files: prettier::ignore_files(trail, folder),
+            keeps_imports,
+            idle_seconds,
+        })
+    }
+
+    /// Has prettier loaded, and its parser for `sample`, without waiting for that.
+    pub(super) fn start(&self, sample: &Path) -> Result<()> {
+        let address = Address::of(&self.checkout)?;
+        if address.connect().is_err() {
+            launch(&address, &self.request(sample, "export const ready = true\n", MAX_PATIENCE))?;
+        }
+        Ok(())
+    }
+
+    /// `None` on any doubt.
+    pub(super) fn format(&self, file: &Path, text: &str, deadline: Deadline) -> Option<Answer> {
+        let patience = MAX_PATIENCE.min(deadline.remaining() / 3);
+        let address = Address::of(&self.checkout).ok()?;
+        let stream = address.connect().or_else(|_| self.launch_and_connect(&address)).ok()?;
+        let request = self.request(file, text, patience);
+        let waited = Instant::now();
+        let answer = set_patience(&stream, patience + Duration::from_secs(1))
+            .and_then(|()| send(&stream, &request))
+            .and_then(|()| receive(&stream));
+        if answer.is_err() && waited.elapsed() > patience {
+            address.abandon();
+        }
+        answer.ok()?
+    }
+
+    fn launch_and_connect(&self, address: &Address) -> Result<Stream> {
+        launch(address, &self.request(Path::new(""), "", Duration::ZERO))?;
+        let launched = Instant::now();
+        while launched.elapsed() < START_PATIENCE {
+            thread::sleep(Duration::from_millis(3));
+            if let Ok(stream) = address.connect() {
+                return Ok(stream);
+            }
+        }
+        bail!("the supervisor did not start")
+    }
+
+    fn request(&self, file: &Path, text: &str, patience: Duration) -> Request {
+        Request { worker: self.clone(), file: file.to_owned(), text: text.to_owned(), patience }
+    }
+}
+
+/// The variables that may differ between sessions and change what prettier does.
+fn is_for_node(name: &str) -> bool {
+    name.starts_with("NODE_") || name.starts_with("PRETTIER_")
+}
+
+fn launch(address: &Address, first: &Request) -> Result<()> {
+    state::create_private(address.folder())?;
+    address.try_out()?;
+    Job::in_background(HOOK.name)?.input(serde_json::to_vec(first)?).detach()
+}
+
+fn set_patience(stream: &Stream, patience: Duration) -> Result<()> {
+    stream.set_read_timeout(Some(patience))?;
+    Ok(stream.set_write_timeout(Some(patience))?)
+}
+
+fn send(mut stream: &Stream, message: &impl Serialize) -> Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(stream.write_all(&line)?)
+}
+
+fn receive<T: DeserializeOwned>(stream: &Stream) -> Result<T> {
+    let mut line = Vec::new();
+    BufReader::new(stream).read_until(b'\n', &mut line)?;
+    Ok(serde_json::from_slice(&line)?)
+}

@@ -1,0 +1,141 @@
+//! A tool's command line, with room for the files that it is to work on.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::Program;
+use crate::process::{Finished, Job, TimedOut};
+use crate::project::paths;
+
+/// An argument that stands for the files, named from the working folder.
+pub const FILES: &str = "{files}";
+/// Part of an argument that stands for the whole path of one file.
+pub const FILE: &str = "{file}";
+
+/// A `.cmd` file's command line ends at 8,191 characters.
+const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
+
+/// No colours, no questions, no watching, and no launcher that fetches a tool or a newer version.
+const UNATTENDED: [(&str, &str); 8] = [
+    ("CI", "true"),
+    ("NO_COLOR", "1"),
+    ("PYTHONUTF8", "1"),
+    ("COREPACK_ENABLE_NETWORK", "0"),
+    ("RUSTUP_AUTO_INSTALL", "0"),
+    ("NO_UPDATE_NOTIFIER", "1"),
+    ("DENO_NO_UPDATE_CHECK", "1"),
+    ("CHECKPOINT_DISABLE", "1"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invocation {
+    /// The tool, as messages name it.
+    pub name: String,
+    pub program: Program,
+    pub arguments: Vec<String>,
+    pub folder: PathBuf,
+}
+
+/// The time that all of one hook's runs share.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    started: Instant,
+    allowed: Duration,
+}
+
+impl Deadline {
+    pub fn in_seconds(seconds: u64) -> Self {
+        Self { started: Instant::now(), allowed: Duration::from_secs(seconds) }
+    }
+
+    pub fn remaining(self) -> Duration {
+        self.allowed.saturating_sub(self.started.elapsed())
+    }
+}
+
+impl Invocation {
+    /// `files` in groups that each fit on one command line.
+    pub fn batches<'a>(&self, files: &'a [PathBuf]) -> Vec<&'a [PathBuf]> {
+        let size = if self.arguments.iter().any(|argument| argument.contains(FILE)) {
+            1
+        } else if self.arguments.iter().any(|argument| argument == FILES) {
+            let longest = files.iter().map(|file| self.spell(file).len() + 3).max();
+            MAX_FILE_ARGUMENTS / longest.unwrap_or(1)
+        } else {
+            files.len()
+        };
+        files.chunks(size.max(1)).collect()
+    }
+
+    /// Runs the tool on one of its [`Self::batches`].
+    pub fn run(&self, files: &[PathBuf], deadline: Deadline) -> Result<Finished> {
+        self.finish(self.job(files), deadline)
+    }
+
+    /// Runs the tool with the text of `file` as its input.
+    pub fn filter(&self, file: &Path, text: &str, deadline: Deadline) -> Result<Finished> {
+        self.finish(self.job(&[file.to_owned()]).input(text), deadline)
+    }
+
+    fn finish(&self, job: Job, deadline: Deadline) -> Result<Finished> {
+        let timed_out = TimedOut { program: self.name.clone(), after: deadline.allowed };
+        if deadline.remaining().is_zero() {
+            bail!(timed_out);
+        }
+        let finished = job.timeout(deadline.remaining()).run();
+        finished.map_err(|error| if error.is::<TimedOut>() { timed_out.into() } else { error })
+    }
+
+    fn job(&self, files: &[PathBuf]) -> Job {
+        let first = files.first().map(|file| file.to_string_lossy()).unwrap_or_default();
+        let arguments = self.arguments.iter().flat_map(|argument| match argument.as_str() {
+            FILES => files.iter().map(|file| self.spell(file).into()).collect(),
+            _ => vec![OsString::from(argument.replace(FILE, &first))],
+        });
+        let job = Job::new(&self.program.path).args(&self.program.leading).args(arguments);
+        self.variables().fold(job.dir(&self.folder), |job, (name, value)| job.env(name, value))
+    }
+
+    /// What the tool's environment has beyond ours.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &OsStr)> {
+        let own = self.program.variables.iter().map(|(name, value)| (*name, value.as_os_str()));
+        own.chain(UNATTENDED.map(|(name, value)| (name, OsStr::new(value))))
+    }
+
+    /// A bare name could pass for an option, a negated pattern or a file of arguments.
+    fn spell(&self, file: &Path) -> String {
+        match paths::within(file, &self.folder) {
+            Some(relative) if relative.starts_with(['-', '!', '@', '+']) => format!("./{relative}"),
+            Some(relative) => relative,
+            None => file.to_string_lossy().into_owned(),
+        }
+    }
+
+    /// What the tool printed, with paths in its working folder made short.
+    pub fn output(&self, finished: &Finished) -> String {
+        finished.output().replace(&*self.folder.join("").to_string_lossy(), "")
+    }
+}
+
+/// The line in which a launcher says that the tool behind it is not there.
+pub fn says_not_installed(code: Option<i32>, output: &str) -> Option<&str> {
+    const LAUNCHERS: [&str; 6] = [
+        "is not installed for the toolchain",
+        "rustup could not choose a version",
+        "error: no such command",
+        "is not recognized as an internal or external command",
+        "Network access disabled by the environment",
+        "The project doesn't seem to have been installed",
+    ];
+    // A shell exits 127 for a command that it cannot find; pnpm hides that code.
+    let from_shell = |line: &str| {
+        (code == Some(127) || line.starts_with("sh: "))
+            && (line.ends_with("not found") || line.contains("command not found"))
+    };
+    let is_it = |line: &&str| from_shell(line) || LAUNCHERS.iter().any(|it| line.contains(it));
+    // A launcher has little else to say, while a failing test may print anything.
+    output.lines().find(is_it).filter(|_| output.lines().count() <= 15)
+}

@@ -1,0 +1,119 @@
+//! Programs from npm packages, however the package manager laid them out.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Folder, Program, Trail};
+use crate::process::{self, Missing};
+use crate::project::paths;
+
+const LOCKFILES: [(&str, &str); 5] = [
+    ("pnpm-lock.yaml", "pnpm"),
+    ("yarn.lock", "yarn"),
+    ("bun.lock", "bun"),
+    ("bun.lockb", "bun"),
+    ("package-lock.json", "npm"),
+];
+
+/// The package manager that the nearest manifest or lockfile above the file names.
+pub fn package_manager(trail: &Trail) -> &'static str {
+    let shown_in = |folder: &Folder| {
+        let declared = folder.setting("package.json", "/packageManager").unwrap_or_default();
+        let named = LOCKFILES.iter().find(|(_, name)| declared.split('@').next() == Some(name));
+        named.or_else(|| LOCKFILES.iter().find(|(lockfile, _)| folder.has(lockfile)))
+    };
+    trail.folders().find_map(shown_in).map_or("npm", |(_, name)| name)
+}
+
+/// A shim costs a shell or a second process, and on Windows mangles arguments, so it comes last.
+pub(super) fn installed(
+    trail: &Trail,
+    start: &Path,
+    package: &str,
+    command: &str,
+) -> Result<Option<Program>, Missing> {
+    for folder in trail.folders_from(start) {
+        let modules = folder.path.join("node_modules");
+        if modules.is_dir() {
+            if let Some(program) = in_package(&modules, package, command)? {
+                return Ok(Some(program));
+            }
+            if let Some(shim) = process::find_in(&modules.join(".bin"), command) {
+                return Ok(Some(Program::at(shim)));
+            }
+        }
+        if folder.has(".pnp.cjs") {
+            return through_yarn(trail, start, package, command);
+        }
+    }
+    Ok(None)
+}
+
+fn in_package(modules: &Path, name: &str, command: &str) -> Result<Option<Program>, Missing> {
+    let package = Folder::new(&paths::real(&modules.join(name)));
+    if let Some(native) = (name == "@biomejs/biome").then(|| native_biome(&package.path)).flatten()
+    {
+        return Ok(Some(Program::at(native)));
+    }
+    let manifest = package.document("package.json");
+    let entry = manifest["bin"].as_str().or(manifest["bin"][command].as_str());
+    let entry = entry.map(|entry| paths::real(&package.path.join(entry)));
+    let Some(script) = entry.filter(|entry| is_node_script(entry)) else { return Ok(None) };
+    let node = process::find_on_path("node");
+    let runtime = node.or_else(|missing| process::find_on_path("bun").map_err(|_| missing))?;
+    // pnpm's shims set this, so that a tool finds plugins that the project does not list itself.
+    let hoisted = package.path.ancestors().find(|above| above.ends_with(".pnpm"));
+    let variables = hoisted.map(|store| ("NODE_PATH", store.join("node_modules").into()));
+    Ok(Some(Program {
+        path: runtime,
+        leading: vec![script.into()],
+        variables: variables.into_iter().collect(),
+        package: Some(package.path),
+    }))
+}
+
+fn is_node_script(path: &Path) -> bool {
+    let starts_node = || {
+        let mut start = [0; 64];
+        let length = File::open(path).and_then(|mut file| file.read(&mut start)).unwrap_or(0);
+        let start = String::from_utf8_lossy(&start[..length]);
+        start.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("node"))
+    };
+    path.is_file() && (super::is_one_of(path, "js cjs mjs") || starts_node())
+}
+
+/// biome's script only starts this program, at five times the cost.
+fn native_biome(package: &Path) -> Option<PathBuf> {
+    let system = match OS {
+        "windows" => "win32",
+        "macos" => "darwin",
+        other => other,
+    };
+    let processor = if ARCH == "aarch64" { "arm64" } else { "x64" };
+    let is_musl = Path::new(&format!("/lib/ld-musl-{ARCH}.so.1")).exists();
+    let variants = if is_musl { ["-musl", ""] } else { ["", "-musl"] };
+    let scopes = [package.join("node_modules/@biomejs"), package.parent()?.to_owned()];
+    let mut candidates = scopes.iter().flat_map(|scope| {
+        variants.map(|it| scope.join(format!("cli-{system}-{processor}{it}/biome{EXE_SUFFIX}")))
+    });
+    candidates.find(|candidate| candidate.is_file())
+}
+
+/// Plug'n'Play keeps packages in archives that only Yarn's runtime can open.
+fn through_yarn(
+    trail: &Trail,
+    start: &Path,
+    package: &str,
+    command: &str,
+) -> Result<Option<Program>, Missing> {
+    let mut workspaces = trail.folders_from(start).filter(|folder| folder.has("package.json"));
+    let leading = match workspaces.position(|workspace| workspace.depends_on_npm(package)) {
+        None => return Ok(None),
+        Some(0) => vec!["run", "--binaries-only", command],
+        Some(_) => vec!["run", "--binaries-only", "--top-level", command],
+    };
+    let leading = leading.into_iter().map(Into::into).collect();
+    Ok(Some(Program { leading, ..Program::at(process::find_on_path("yarn")?) }))
+}

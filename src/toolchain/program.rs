@@ -1,0 +1,71 @@
+//! Finding the project's own copy of a program.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::{Trail, node};
+use crate::process::{self, Missing};
+
+/// Where a program is installed. PATH is the last resort for every kind.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// A package, and the command that it provides.
+    Npm(&'a str, &'a str),
+    Python(&'a str),
+    Path(&'a str),
+    /// From npm or PyPI, whichever the project has.
+    Any(&'a str),
+}
+
+/// An installed program, with whatever must come before its own arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub path: PathBuf,
+    pub(super) leading: Vec<OsString>,
+    pub(super) variables: Vec<(&'static str, OsString)>,
+    /// The folder of the npm package, if `path` is Node and runs that package's script.
+    pub package: Option<PathBuf>,
+}
+
+impl Program {
+    pub(super) fn at(path: PathBuf) -> Self {
+        Self { path, leading: Vec::new(), variables: Vec::new(), package: None }
+    }
+}
+
+impl Trail {
+    /// The copy that is installed nearest above `folder`.
+    pub fn program(&self, source: Source, folder: &Path) -> Result<Program, Missing> {
+        let (own, name) = match source {
+            Source::Npm(package, name) => (node::installed(self, folder, package, name)?, name),
+            Source::Python(name) => (self.in_virtual_environment(folder, name), name),
+            Source::Path(name) => (None, name),
+            Source::Any(name) => {
+                let from_npm = node::installed(self, folder, name, name)?;
+                (from_npm.or_else(|| self.in_virtual_environment(folder, name)), name)
+            }
+        };
+        own.map_or_else(|| process::find_on_path(name).map(Program::at), Ok)
+    }
+
+    /// A program that the user named: a command, or a path from the root of the checkout.
+    pub fn own_program(&self, name: &str) -> Result<Program, Missing> {
+        if !name.contains(['/', '\\']) {
+            return self.program(Source::Any(name), &self.own_folder().path);
+        }
+        let path = name.replace('\\', "/");
+        let found = process::find_in(&self.checkout, &path)
+            .or_else(|| process::find_in(&self.outer.last()?.path, &path));
+        found.map(Program::at).ok_or_else(|| Missing(name.to_owned()))
+    }
+
+    fn in_virtual_environment(&self, folder: &Path, name: &str) -> Option<Program> {
+        let own =
+            self.folders_from(folder).flat_map(|it| [".venv", "venv"].map(|v| it.path.join(v)));
+        let active = env::var_os("VIRTUAL_ENV").map(PathBuf::from).filter(|it| it.is_absolute());
+        let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
+        let path = own.chain(active).find_map(|it| process::find_in(&it.join(scripts), name))?;
+        Some(Program::at(path))
+    }
+}

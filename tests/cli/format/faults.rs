@@ -1,0 +1,181 @@
+//! Formatters, files and machines that misbehave.
+
+use std::io::Write;
+use std::process::Stdio;
+use std::{fs, thread};
+
+use insta::assert_snapshot;
+
+use super::{SHOUT, edited, formatted, with_gofmt};
+use crate::harness::Project;
+use crate::harness::events::{after, batch, edit};
+use crate::harness::tools::{eventually, is_running, signal};
+
+/// A project with a tool of its own that rewrites `*.sql` itself.
+fn with_tidy(script: &str) -> Project {
+    Project::repository()
+        .config("[[format.tool]]\nfiles = '*.sql'\nrun = 'tidy'")
+        .program("tidy", script)
+}
+
+#[test]
+fn a_syntax_error_goes_to_claude_and_the_file_stays() {
+    let project = with_gofmt(r"echo half; printf '\033[31m1:2: expected }\033[0m' >&2; exit 2");
+    project.write("a.go", "x {\n");
+    assert_snapshot!(edited(&project, "a.go"), @"
+    claude: gofmt could not format a.go, which is unchanged:
+    half
+    1:2: expected }
+    ");
+    assert_eq!(project.read("a.go"), "x {\n");
+}
+
+#[test]
+fn a_filter_that_misbehaves_costs_no_text() {
+    for (script, told) in [
+        ("true", ""),
+        ("echo", ""),
+        ("exit 3", "it failed without a message"),
+        ("echo half; kill -9 $$", "it crashed"),
+        ("yes", "gofmt printed more than 64 MiB and was stopped"),
+        (r"printf '\377'", "Save it as UTF-8"),
+    ] {
+        let project = with_gofmt(script).file("a.go", "x\n");
+        let reply = edited(&project, "a.go");
+        assert!(reply.for_person().ends_with(told), "{script}: {reply}");
+        assert_eq!((reply.is_silent(), project.read("a.go")), (told.is_empty(), "x\n".into()));
+    }
+}
+
+#[test]
+fn a_formatter_that_hangs_is_ended_with_its_children() {
+    let project = with_gofmt("sleep 600 & echo $! >child; wait").file("a.go", "x\n");
+    let reply = project.hook("format --timeout 2", after(edit("a.go")));
+    assert_snapshot!(reply, @"person: hookbelt format: a.go not formatted by gofmt: gofmt timed out after 2 s");
+    eventually("the child ends", || !is_running(&project.read("child")));
+}
+
+#[test]
+fn a_child_that_is_left_behind_neither_delays_nor_survives() {
+    let project = with_gofmt(&format!("sleep 600 & echo $! >child; {SHOUT}"));
+    assert_eq!(formatted(&project, "a.go", "x\n"), "X\n");
+    eventually("the child ends", || !is_running(&project.read("child")));
+}
+
+#[test]
+fn an_edit_that_arrives_meanwhile_is_kept_and_formatted() {
+    let project = with_gofmt(&format!("{SHOUT}; [ -e once ] || echo newer >a.go; : >once"));
+    assert_eq!(formatted(&project, "a.go", "older\n"), "NEWER\n");
+}
+
+#[test]
+fn a_tool_that_damages_a_file_has_it_put_back() {
+    for script in [": >$1", "rm $1", "echo ha >$1; exit 1", "echo ha >$1; exec sleep 600"] {
+        let project = with_tidy(script).file("a.sql", "select 1\n");
+        assert!(!project.hook("format --timeout 2", after(edit("a.sql"))).is_silent(), "{script}");
+        assert_eq!(project.read("a.sql"), "select 1\n", "{script}");
+    }
+}
+
+#[test]
+fn one_bad_file_does_not_hold_up_its_batch() {
+    let project = with_tidy(
+        r#"for f; do grep -q bad $f && { echo "$f: bad"; exit 1; }; echo tidy >$f; done"#,
+    );
+    for (file, text) in [("a.sql", "messy"), ("b.sql", "bad"), ("c.sql", "messy")] {
+        project.write(file, text);
+        project.run(after(edit(file)));
+    }
+    assert_snapshot!(project.run(batch()), @"
+    claude: tidy reformatted a.sql, c.sql.
+    tidy could not format b.sql, which is unchanged:
+    b.sql: bad
+    ");
+}
+
+#[test]
+fn a_tool_that_opens_files_itself_never_gets_utf_16() {
+    let project = with_tidy("echo garbled >$1").file("a.sql", b"\xff\xfex\0");
+    assert_snapshot!(edited(&project, "a.sql"), @"person: hookbelt format: a.sql not formatted by tidy: it reads only UTF-8, and the file is saved as UTF-16");
+}
+
+/// Kills the hook, and the formatter that has written its id to `~/pid`.
+fn kill_while_formatting(project: &Project, file: &str) {
+    let mut hook = project.hookbelt("format").stdin(Stdio::piped()).spawn().unwrap();
+    let payload = project.payload(after(edit(file)));
+    hook.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
+    let pid = || fs::read_to_string(project.path("~/pid")).unwrap_or_default();
+    eventually("the formatter starts", || pid().ends_with('\n'));
+    hook.kill().unwrap();
+    hook.wait().unwrap();
+    signal("KILL", &pid());
+}
+
+#[test]
+fn a_kill_leaves_a_filtered_file_whole_and_no_litter() {
+    let project = with_gofmt("echo HALF; echo $$ >~/pid; exec sleep 600").file("a.go", "x\n");
+    project.commit("feat: add a");
+    kill_while_formatting(&project, "a.go");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn what_a_killed_tool_had_emptied_comes_back_with_the_next_run() {
+    let project = with_tidy("[ -e ~/pid ] && exit; : >$1; echo $$ >~/pid; exec sleep 600");
+    project.write("a.sql", "select 1\n");
+    kill_while_formatting(&project, "a.sql");
+    formatted(&project, "b.sql", "select 2\n");
+    assert_eq!(project.read("a.sql"), "select 1\n");
+}
+
+#[test]
+fn what_a_killed_tool_had_cut_short_is_kept_for_the_person() {
+    let project = with_tidy("[ -e ~/pid ] && exit; printf SEL >$1; echo $$ >~/pid; exec sleep 600");
+    let project = project.file("a.sql", "select 1\n").file("b.sql", "");
+    kill_while_formatting(&project, "a.sql");
+    let told = edited(&project, "b.sql").for_person().to_owned();
+    let (_, copy) = told.split_once("a.sql is in ").expect(&told);
+    assert_eq!(fs::read_to_string(copy).unwrap(), "select 1\n");
+}
+
+#[test]
+fn fifty_hooks_at_once_leave_every_file_whole() {
+    let project = with_tidy(r#"text=$(tr a-z A-Z <$1); : >$1; echo "$text" >>$1"#)
+        .file("go.mod", "")
+        .program("gofmt", SHOUT);
+    let files = ["a.go", "b.go", "a.sql", "b.sql"];
+    files.iter().for_each(|file| project.write(file, "line\n".repeat(2000)));
+    thread::scope(|scope| {
+        for file in files.iter().cycle().take(50) {
+            scope.spawn(|| assert_eq!(edited(&project, file).for_person(), ""));
+        }
+    });
+    for file in files {
+        assert!(project.read(file) == "LINE\n".repeat(2000), "{file}");
+    }
+}
+
+#[test]
+fn odd_things_where_a_file_is_expected_are_no_obstacle() {
+    let project = with_gofmt(SHOUT).file("huge.go", vec![b'x'; 17 << 20]);
+    for fifo in ["pipe.go", "package.json", "pyproject.toml", ".pre-commit-config.yaml"] {
+        assert!(project.command("mkfifo").arg(fifo).status().unwrap().success());
+    }
+    project.link("loop.go", "loop.go");
+    project.link("ruff.toml", "ruff.toml");
+    project.link("deno.json", "/dev/zero");
+    project.write("a.py", "x");
+    for file in ["pipe.go", "loop.go", "gone.go", "a.py"] {
+        assert!(edited(&project, file).is_silent(), "{file}");
+    }
+    assert!(edited(&project, "huge.go").for_person().ends_with("it is larger than 16 MiB"));
+}
+
+#[test]
+fn formatting_needs_no_place_for_state() {
+    let project =
+        with_tidy("echo tidy >$1").file("~/.cache", "a file, so nothing can be created in it");
+    project.write("a.sql", "messy\n");
+    project.run(after(edit("a.sql")));
+    assert_eq!(project.read("a.sql"), "tidy\n");
+}

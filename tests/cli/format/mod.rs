@@ -1,0 +1,63 @@
+#[cfg(unix)]
+mod choice;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod real;
+#[cfg(unix)]
+mod warm;
+
+use insta::assert_snapshot;
+
+use crate::harness::events::{after, edit};
+use crate::harness::{Project, Reply};
+
+fn edited(project: &Project, file: &str) -> Reply {
+    project.hook("format", after(edit(file)))
+}
+
+/// Writes a file, lets the hook see it, and returns what it holds then.
+#[cfg(unix)]
+fn formatted(project: &Project, file: &str, text: &str) -> String {
+    project.write(file, text);
+    let reply = edited(project, file);
+    assert_eq!(reply.for_person(), "", "{file}");
+    project.read(file)
+}
+
+/// A Go module whose `gofmt` is this script. The real one filters its input.
+#[cfg(unix)]
+fn with_gofmt(script: &str) -> Project {
+    Project::repository().file("go.mod", "module shop\n").program("gofmt", script)
+}
+
+#[cfg(unix)]
+const SHOUT: &str = "tr abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+#[test]
+fn a_project_with_no_formatter_is_left_alone() {
+    let project = Project::new().file("package.json", "{}");
+    for file in ["a.ts", "a.py", "a.rs", "a.go", "a.c", "a.sh", "a.toml", "notes"] {
+        project.write(file, "x  =  1");
+        assert!(edited(&project, file).is_silent(), "{file}");
+        assert_eq!(project.read(file), "x  =  1");
+    }
+}
+
+#[test]
+fn a_formatter_that_is_not_installed_is_named_once() {
+    let project =
+        Project::new().env("PATH", "").file("app/stylua.toml", "").file("app/a.lua", "x=1");
+    assert_snapshot!(edited(&project, "app/a.lua"), @"person: hookbelt format: stylua is not installed, or not on PATH, so files for stylua stay unformatted (app/stylua.toml).");
+    assert!(edited(&project, "app/a.lua").is_silent());
+}
+
+#[test]
+fn a_tool_without_a_command_is_a_mistake_with_a_line() {
+    let project = Project::new().config("[[format.tool]]\nfiles = ['*.sql']\n").file("a.sql", "");
+    let told = edited(&project, "a.sql").for_person().to_owned();
+    assert!(
+        told.ends_with("hookbelt.toml:2: `run` is missing from this [[format.tool]]"),
+        "{told}"
+    );
+}
