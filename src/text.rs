@@ -137,7 +137,12 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, max: usize) -> St
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let shares_a_word =
+            candidate.split('-').any(|part| word.split(['-', '_']).any(|it| it == part));
+        strsim::jaro_winkler(&word, &candidate) + if shares_a_word { 0.5 } else { 0.0 }
+    };
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
@@ -172,6 +177,16 @@ mod tests {
         assert!(clipped.encode_utf16().count() <= 100);
         assert!(clipped.ends_with("😀\n[cut: 93 more lines]"), "{clipped}");
         assert_eq!(clip("short", 5), "short");
+    }
+
+    #[test]
+    fn the_nearest_name_may_share_letters_or_a_word() {
+        let keys = ["types", "scopes", "subject-case", "max-length", "enabled"];
+        for (slip, meant) in
+            [("tpyes", "types"), ("length", "max-length"), ("Max_Length", "max-length")]
+        {
+            assert_eq!(nearest(slip, keys), Some(meant));
+        }
     }
 
     #[test]

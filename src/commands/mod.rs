@@ -7,6 +7,7 @@ mod init;
 mod list;
 pub mod recipes;
 mod rehearse;
+mod schema;
 mod serve;
 mod setup;
 mod survey;
@@ -37,6 +38,7 @@ const COMMANDS: &[Command] = &[
     rehearse::COMMAND,
     doctor::COMMAND,
     // migrate::COMMAND,
+    schema::COMMAND,
     completions::COMMAND,
 ];
 

@@ -15,12 +15,16 @@ impl Opt {
             Some(preset) => format!("{} [default: {preset}]", self.help),
             None => self.help.to_owned(),
         };
+        let help = match self.kind {
+            Kind::OneOf(_) | Kind::ListOf(_) => format!("{help} [{}]", self.kind.describe()),
+            _ => help,
+        };
         let flag = Arg::new(self.name).long(self.name).help(help).action(ArgAction::Append);
         match self.kind {
             Kind::Flag => {
                 flag.value_name("true|false").num_args(0..=1).default_missing_value("true")
             }
-            Kind::OneOf(choices) | Kind::ListOf(choices) => flag.value_name(choices.join("|")),
+            Kind::OneOf(_) | Kind::ListOf(_) => flag.value_name("CHOICE"),
             Kind::Number => flag.value_name("NUMBER"),
             Kind::Patterns => flag.value_name("PATTERN"),
             Kind::Words => flag.value_name("COMMAND"),

@@ -14,6 +14,7 @@ mod load_env;
 mod log;
 pub mod notify;
 pub mod protect;
+pub mod rules;
 mod secrets;
 
 pub use dispatch::{Caller, answer, broken};
@@ -35,7 +36,7 @@ pub static HOOKS: &[&Hook] = &[
     // &auto_stage::HOOK,
     &commit_lint::HOOK,
     // &commit_check::HOOK,
-    // &rules::HOOK,
+    &rules::HOOK,
     &approve::HOOK,
     &load_env::HOOK,
     &context::COMPACT_REMINDER,

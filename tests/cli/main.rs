@@ -24,6 +24,7 @@ mod programs;
 mod protect;
 mod protect_shell;
 mod rehearse;
+mod rules;
 mod secrets;
 mod shell;
 mod shell_properties;

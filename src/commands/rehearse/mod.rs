@@ -12,7 +12,7 @@ use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say, signal};
 use super::{Command, init, serve, setup};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
-use crate::hooks::{self, Call, Caller, notify};
+use crate::hooks::{self, Call, Caller, notify, rules};
 use crate::project::Project;
 use crate::shell::{Access, Dialect, Script};
 use crate::text;
@@ -42,6 +42,9 @@ fn define() -> clap::Command {
             clap::Command::new("notify")
                 .about("Send a notification for real, and wait for the outcome"),
         )
+        .subcommand(
+            clap::Command::new("rules").about("Check each rule against its hits and misses"),
+        )
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -54,6 +57,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     };
     let path = || project.resolve(&words(), &project.cwd);
     let payload = match kind {
+        "rules" => return check_rules(&project),
         "notify" => return send_notification(&project),
         "edit" => Payload::before_edit(&path()),
         "read" => Payload::before_read(&path()),
@@ -65,6 +69,29 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         ),
     };
     rehearse(&payload, &project).map(|()| ExitCode::SUCCESS)
+}
+
+fn check_rules(project: &Project) -> Result<ExitCode> {
+    let examples = rules::check_examples(project, &hooks::load_config(project))?;
+    for example in &examples {
+        let outcome = if example.hit == example.should_hit {
+            paint(GOOD, "ok     ")
+        } else {
+            paint(BAD, "wrong  ")
+        };
+        let expectation = if example.should_hit { "hits" } else { "misses" };
+        let place = example.origin.as_ref().filter(|_| example.hit != example.should_hit);
+        let place = place.map(|origin| format!(" ({origin})")).unwrap_or_default();
+        say(format_args!(
+            "{outcome} {} {expectation} `{}`{place}",
+            example.rule,
+            text::excerpt(&example.text, 80)
+        ));
+    }
+    if examples.is_empty() {
+        say("No rule has `hits` or `misses` to check.");
+    }
+    Ok(ExitCode::from(u8::from(examples.iter().any(|example| example.hit != example.should_hit))))
 }
 
 fn send_notification(project: &Project) -> Result<ExitCode> {

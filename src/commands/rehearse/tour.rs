@@ -10,7 +10,7 @@ use super::show_verdict;
 use crate::client::{Payload, Verdict};
 use crate::commands::terminal::{BOLD, paint, say};
 use crate::config::{Layer, Source};
-use crate::hooks::{self, Call, Caller};
+use crate::hooks::{self, Call, Caller, format};
 use crate::project::{Project, paths};
 use crate::shell::Dialect;
 
@@ -68,12 +68,11 @@ pub fn run() -> Result<()> {
 
 fn show_formatting(project: &Project) -> Result<()> {
     const MESSY: &str = "fn main( ){println!( \"total\" );}";
-    let Some(format) = hooks::find("format") else { return Ok(()) };
     let file = project.root.join("src").join("main.rs");
     fs::write(&file, MESSY)?;
     say(paint(BOLD, format_args!("\nClaude writes src/main.rs: {MESSY}")));
     let mut verdict =
-        answer(Caller::Pasted(format), "[format]", &Payload::after_edit(&file), project)?;
+        answer(Caller::Pasted(&format::HOOK), "[format]", &Payload::after_edit(&file), project)?;
     let formatted = fs::read_to_string(&file)?;
     if let Some(note) = verdict.for_claude.first_mut().filter(|_| formatted != MESSY) {
         *note = format!("{note}\n{}", formatted.trim_end());

@@ -1,0 +1,125 @@
+//! What a rule's conditions are tested against.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::rule::When;
+use crate::client::{Action, Edit, Moment};
+use crate::files;
+use crate::hooks::Context;
+use crate::shell::{Access, Script};
+
+#[derive(Default)]
+pub struct Facts<'a> {
+    pub tool: &'a str,
+    pub script: Option<&'a Script>,
+    /// The command, the prompt or Claude's last message; for any other tool, each text in its input.
+    pub texts: Vec<std::borrow::Cow<'a, str>>,
+    /// The texts come from a tool's input, so only a rule that names the tool looks at them.
+    pub is_other_tool: bool,
+    pub files: Vec<Touched<'a>>,
+}
+
+/// A file that is edited, or that is read by a tool which the rule has to name.
+pub struct Touched<'a> {
+    pub path: PathBuf,
+    added: OnceCell<String>,
+    edit: Option<(&'a Edit<'a>, When)>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(cx: &'a Context<'a>) -> Option<(When, Self)> {
+        let about = |when, text: &'a str| {
+            Some((when, Self { texts: vec![text.into()], ..Self::default() }))
+        };
+        let (when, call) = match cx.moment {
+            Moment::BeforeTool(call) => (When::BeforeTool, call),
+            Moment::AfterTool(call) => (When::AfterTool, call),
+            Moment::Prompt { text, is_typed: true } => return about(When::Prompt, text),
+            Moment::SessionStart { .. } => return about(When::SessionStart, ""),
+            Moment::Stop(stop) => return about(When::Stop, &stop.last_message),
+            _ => return None,
+        };
+        let resolve = |path: &str| cx.project.resolve(path, &cx.project.cwd);
+        let mut facts = Self { tool: &call.name, ..Self::default() };
+        match &call.action {
+            Action::Run { script, .. } => {
+                facts = Self::of_command(&call.name, script, cx.script()?)
+            }
+            Action::Change(edits) => {
+                let touched = |edit: &'a Edit<'a>| Touched {
+                    path: resolve(&edit.path),
+                    added: OnceCell::new(),
+                    edit: Some((edit, when)),
+                };
+                facts.files = edits.iter().map(touched).collect();
+            }
+            other => {
+                facts.is_other_tool = true;
+                facts.collect_texts(serde_json::from_str(call.input).unwrap_or_default());
+                if let Action::Read(path) | Action::Search { path, .. } = other {
+                    facts.files.push(Touched::with_text(resolve(path), ""));
+                }
+            }
+        }
+        Some((when, facts))
+    }
+
+    pub fn of_command(tool: &'a str, text: &'a str, script: &'a Script) -> Self {
+        let changes = script.effects.iter().filter(|effect| effect.kind != Access::Read);
+        let files = changes.filter_map(|effect| {
+            let added = effect.content.as_ref().map(|content| content.text.clone());
+            let added = added.map_or_else(OnceCell::new, OnceCell::from);
+            Some(Touched { path: effect.path.clone()?, added, edit: None })
+        });
+        Self {
+            tool,
+            script: Some(script),
+            texts: vec![text.into()],
+            is_other_tool: false,
+            files: files.collect(),
+        }
+    }
+
+    fn collect_texts(&mut self, value: Value) {
+        match value {
+            Value::String(text) => self.texts.push(text.into()),
+            Value::Array(items) => items.into_iter().for_each(|item| self.collect_texts(item)),
+            Value::Object(fields) => fields.into_iter().for_each(|(_, it)| self.collect_texts(it)),
+            _ => {}
+        }
+    }
+}
+
+impl Touched<'_> {
+    pub fn with_text(path: PathBuf, added: &str) -> Self {
+        Self { path, added: OnceCell::from(added.to_owned()), edit: None }
+    }
+
+    /// The lines that were not there before, so that a rule does not object to old code.
+    pub fn added(&self) -> &str {
+        self.added.get_or_init(|| {
+            let Some((edit, when)) = self.edit else { return String::new() };
+            let old = match when {
+                When::BeforeTool if edit.is_whole_file => {
+                    files::read_text(&self.path).ok().flatten().unwrap_or_default().into()
+                }
+                _ => edit.old_text(),
+            };
+            let mut unmatched = HashMap::new();
+            old.lines().for_each(|line| *unmatched.entry(line.trim()).or_insert(0) += 1);
+            let new = edit.new_text();
+            let is_added = |line: &&str| {
+                unmatched
+                    .get_mut(line.trim())
+                    .filter(|left| **left > 0)
+                    .map(|left| *left -= 1)
+                    .is_none()
+            };
+            new.lines().filter(is_added).collect::<Vec<_>>().join("\n")
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! A team's own gates, written as `[[rule]]` entries.
+
+mod examples;
+mod facts;
+mod rule;
+
+use anyhow::{Context as _, Result};
+pub use examples::{Example, check_examples};
+use facts::Facts;
+use rule::{Found, Rule, When};
+
+use super::{Context, Hook, notify};
+use crate::client::{Decision, Moment, Tool, Trigger, Verdict};
+use crate::config::{Kind, Opt, Options, Preset};
+use crate::process::Finished;
+use crate::text;
+use crate::toolchain::{Deadline, Invocation, Toolchain};
+
+pub const HOOK: Hook = Hook {
+    about: "Apply a team's own [[rule]] entries",
+    details: include_str!("details.md"),
+    options: &[
+        &RULE, &NAME, &ON, &TOOL, &COMMAND, &PATH, &MATCHES, &DENY, &ASK, &WARN, &NOTIFY, &RUN,
+        &TIMEOUT, &HITS, &MISSES,
+    ],
+    on_with: Some(triggers),
+    is_guard: true,
+    ..Hook::new("rules", &[Trigger::Before(Tool::Any)], run)
+};
+
+const RULE: Opt =
+    Opt::new("rule", Kind::Tables(KEYS), "A rule, with the keys below").protecting().at_top_level();
+const KEYS: &[&Opt] = &[
+    &NAME, &ON, &TOOL, &COMMAND, &PATH, &MATCHES, &DENY, &ASK, &WARN, &NOTIFY, &RUN, &TIMEOUT,
+    &HITS, &MISSES,
+];
+
+const NAME: Opt = Opt::new("name", Kind::Text, "What messages call the rule");
+const ON: Opt = Opt::new(
+    "on",
+    Kind::OneOf(&["before-tool", "after-tool", "prompt", "session-start", "stop"]),
+    "When the rule applies",
+)
+.preset(Preset::Text("before-tool"));
+const TOOL: Opt = Opt::new(
+    "tool",
+    Kind::List,
+    "The tool's whole name, or an expression such as `mcp__github__.*`",
+);
+const COMMAND: Opt = Opt::new(
+    "command",
+    Kind::List,
+    "The leading words of any command in the line, such as `git push`",
+);
+const PATH: Opt = Opt::new("path", Kind::Patterns, "A file that is edited");
+const MATCHES: Opt = Opt::new(
+    "matches",
+    Kind::Regex,
+    "An expression over the command, the added text or the prompt",
+);
+const DENY: Opt = Opt::new("deny", Kind::Text, "Refuse, with this message");
+const ASK: Opt = Opt::new("ask", Kind::Text, "Ask the person, with this message");
+const WARN: Opt = Opt::new("warn", Kind::Text, "Let it pass, and tell Claude and the person this");
+const NOTIFY: Opt = Opt::new("notify", Kind::Text, "Send this as a notification");
+const RUN: Opt = Opt::new(
+    "run",
+    Kind::Words,
+    "Run this program in the project's root, with `{files}` for the edited files",
+);
+const TIMEOUT: Opt = Opt::new("timeout", Kind::Number, "The seconds that `run` may take")
+    .preset(Preset::Number(300));
+const HITS: Opt = Opt::new("hits", Kind::List, "Examples that the rule must match");
+const MISSES: Opt = Opt::new("misses", Kind::List, "Examples that the rule must not match");
+
+/// Every `[[rule]]`, and the one that a pasted hook spells as flags.
+fn rules(options: &Options) -> impl Iterator<Item = Rule<'_>> {
+    let as_flags = KEYS.iter().any(|key| options.is_set(key)).then_some(options);
+    options.tables(&RULE).chain(as_flags).map(Rule::new)
+}
+
+fn triggers(options: &Options) -> Vec<Trigger> {
+    let mut triggers: Vec<_> = rules(options).flat_map(|rule| rule.triggers()).collect();
+    triggers.dedup();
+    triggers
+}
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let Some((when, facts)) = Facts::of(cx) else { return Ok(Verdict::pass()) };
+    let apply = |rule: Rule| {
+        let outcome = rule.check().and_then(|()| rule.find(&facts, cx.project));
+        let outcome =
+            outcome.and_then(|found| found.map_or(Ok(Verdict::pass()), |it| act(cx, &rule, &it)));
+        outcome.unwrap_or_else(|error| match when {
+            When::BeforeTool if rule.may_block() => {
+                Verdict::ask(format!("rule {} cannot decide: {error:#}", rule.name()))
+            }
+            _ => Verdict::tell_person(format!("rule {}: {error:#}", rule.name())),
+        })
+    };
+    // Nothing is started or announced for a call that will not happen.
+    let (acting, judging): (Vec<_>, Vec<_>) =
+        rules(cx.options).filter(|rule| rule.when == when).partition(Rule::acts);
+    let judged: Verdict = judging.into_iter().map(apply).collect();
+    if judged.decision.max(cx.so_far.decision) == Decision::Deny {
+        return Ok(judged);
+    }
+    Ok(judged.and(acting.into_iter().map(apply).collect()))
+}
+
+fn act(cx: &Context, rule: &Rule, found: &Found) -> Result<Verdict> {
+    let options = rule.options;
+    let matched = if found.what.is_empty() {
+        String::new()
+    } else {
+        format!(", matched `{}`", text::excerpt(&found.what, 80))
+    };
+    let explain = |message: &str| format!("{message} (rule: {}{matched})", rule.name());
+    if let Some(message) = options.text(&DENY) {
+        return Ok(refuse(cx, explain(message)));
+    }
+    if let Some(message) = options.text(&ASK) {
+        return Ok(Verdict::ask(explain(message)));
+    }
+    if let Some(message) = options.text(&WARN) {
+        let for_claude = (rule.when != When::Stop).then(|| Verdict::tell_claude(explain(message)));
+        return Ok(Verdict::tell_person(explain(message)).and(for_claude.unwrap_or_default()));
+    }
+    let words = options.list(&RUN);
+    match options.text(&NOTIFY) {
+        Some(message) if cx.is_rehearsal => {
+            Ok(Verdict::tell_person(explain(&format!("would notify: {message}"))))
+        }
+        Some(message) => notify::send(cx, message),
+        None if cx.is_rehearsal => {
+            Ok(Verdict::tell_person(explain(&format!("would run `{}`", words.join(" ")))))
+        }
+        None => {
+            let finished = start(cx, &words, found, options.number(&TIMEOUT))?;
+            let outcome = if finished.succeeded() { "succeeded" } else { "failed" };
+            let report = explain(&format!("`{}` {outcome}", words.join(" ")));
+            let detailed = format!("{report}\n{}", text::clip(&finished.output(), 2000));
+            Ok(match rule.when {
+                _ if finished.succeeded() => Verdict::tell_person(report),
+                When::BeforeTool | When::Stop => refuse(cx, detailed),
+                _ => Verdict::tell_person(report).and(Verdict::tell_claude(detailed)),
+            })
+        }
+    }
+}
+
+fn start(cx: &Context, words: &[&str], found: &Found, seconds: u64) -> Result<Finished> {
+    let (name, arguments) = words.split_first().context("`run` names no program")?;
+    let folder = cx.project.checkout();
+    // A trail is that of a file, and any name in the root will do.
+    let trail = Toolchain::new(cx.project).trail(&folder.join("any"));
+    let program = trail.context("the project's folder is gone")?.own_program(name)?;
+    let arguments = arguments.iter().map(|word| (*word).to_owned()).collect();
+    let invocation = Invocation { name: (*name).to_owned(), program, arguments, folder };
+    invocation.run(&found.files, Deadline::in_seconds(seconds))
+}
+
+/// At Stop, Claude is sent back only once, so that a rule cannot loop.
+fn refuse(cx: &Context, reason: String) -> Verdict {
+    match cx.moment {
+        Moment::Stop(stop) if stop.is_retry => Verdict::tell_person(reason),
+        _ => Verdict::deny(reason),
+    }
+}

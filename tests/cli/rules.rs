@@ -1,0 +1,136 @@
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::harness::Project;
+use crate::harness::events::{
+    after, bash, powershell, prompt, read, session_start, stop, tool, with, write,
+};
+
+fn with_rule(keys: &str) -> Project {
+    Project::new().config(&format!("[[rule]]\nname = 'own'\n{keys}"))
+}
+
+#[test]
+fn command_matches_the_leading_words_of_any_command_and_no_prose() {
+    let project = with_rule("command = ['npm', 'git push']\ndeny = 'Use Bun.'");
+    assert_snapshot!(project.run(bash("cd web && sudo npm i")), @"deny: hookbelt rules: Use Bun. (rule: own, matched `npm`)");
+    for event in [bash("sh -c 'npm i'"), bash("git -C web push"), powershell("& npm.cmd i")] {
+        assert_eq!(project.run(event.clone()).decision(), "deny", "{event}");
+    }
+    for command in ["echo npm", "npm-check", "git commit -m 'push npm'"] {
+        assert!(project.run(bash(command)).is_silent(), "{command}");
+    }
+}
+
+#[test]
+fn matches_sees_only_lines_that_are_added_under_the_path() {
+    let project = with_rule("path = 'src/'\nmatches = 'console\\.log'\ndeny = 'Use the logger.'")
+        .file("src/old.ts", "console.log(1)\n");
+    let replace = |old, new| {
+        tool("Edit", json!({ "file_path": "src/a.ts", "old_string": old, "new_string": new }))
+    };
+    for (event, expected) in [
+        (write("src/a.ts", "console.log(1)"), "deny"),
+        (write("src/old.ts", "console.log(1)\nconsole.log(1)\n"), "deny"),
+        (replace("a()", "console.log(1)"), "deny"),
+        (bash("echo 'console.log(1)' >> src/a.ts"), "deny"),
+        (write("scripts/a.ts", "console.log(1)"), "pass"),
+        (write("src/old.ts", "a()\n  console.log(1)\n"), "pass"),
+        (replace("console.log(1)\na()", "console.log(1)\nb()"), "pass"),
+        (bash("sed -i /console.log/d src/old.ts"), "pass"),
+        (read("src/old.ts"), "pass"),
+    ] {
+        assert_eq!(project.run(event.clone()).decision(), expected, "{event}");
+    }
+}
+
+#[test]
+fn tool_covers_web_and_mcp_tools_and_narrows_the_matcher() {
+    let project =
+        with_rule("tool = ['WebFetch', 'mcp__db__*']\nmatches = '^(http:|DROP)'\nask = 'Sure?'");
+    for (name, input, expected) in [
+        ("WebFetch", json!({ "url": "http://localhost" }), "ask"),
+        ("mcp__db__query", json!({ "batch": [{ "sql": "DROP x" }] }), "ask"),
+        ("WebFetch", json!({ "url": "https://localhost" }), "pass"),
+        ("WebFetcher", json!({ "url": "http://localhost" }), "pass"),
+    ] {
+        assert_eq!(project.run(tool(name, input)).decision(), expected, "{name}");
+    }
+    project.cli("init");
+    assert!(project.read(".claude/settings.json").contains(r#""matcher": "WebFetch|mcp__db__.*""#));
+    assert!(project.run(session_start("startup")).is_silent());
+}
+
+#[test]
+fn other_moments_have_rules_too_and_stop_cannot_loop() {
+    let at_prompt = with_rule("on = 'prompt'\nmatches = '(?i)deploy'\ndeny = 'Not on Fridays.'");
+    assert_eq!(at_prompt.run(prompt("Deploy it")).decision(), "block");
+    assert!(at_prompt.run(prompt("Test it")).is_silent());
+    let at_start = with_rule("on = 'session-start'\nwarn = 'Code freeze.'");
+    assert_eq!(at_start.run(session_start("compact")).for_claude(), "Code freeze. (rule: own)");
+    let at_stop = with_rule("on = 'stop'\ndeny = 'Update the changelog.'");
+    assert_eq!(at_stop.run(stop()).decision(), "block");
+    assert_eq!(at_stop.run(with(stop(), json!({ "stop_hook_active": true }))).decision(), "pass");
+}
+
+#[test]
+fn a_commit_that_mentions_security_notifies() {
+    let project = with_rule(
+        "on = 'after-tool'\ncommand = 'git commit'\nmatches = '(?i)security'\nnotify = 'Security commit'\n[notify]\nvia = 'terminal'",
+    );
+    let reply = project.run(after(bash("git commit -m 'fix: Security hole'")));
+    assert!(reply.to_string().contains("Security commit"), "{reply}");
+    assert!(project.run(after(bash("git commit -m 'fix: typo'"))).is_silent());
+    assert!(project.run(bash("git commit -m 'fix: security'")).is_silent());
+}
+
+#[test]
+fn a_program_runs_after_a_push_but_not_in_a_rehearsal() {
+    let project =
+        with_rule("on = 'after-tool'\ncommand = 'git push'\nrun = 'git init -q \"deployed here\"'");
+    project.write("event.json", project.payload(after(bash("git push"))));
+    assert!(project.cli("try event event.json").stdout.contains("would run"));
+    assert!(!project.path("deployed here").exists());
+    assert!(project.run(after(bash("git push origin"))).for_person().contains("succeeded"));
+    assert!(project.path("deployed here").exists());
+}
+
+#[test]
+fn a_program_that_fails_before_a_tool_refuses_it() {
+    let reply = with_rule("command = 'make'\nrun = ['git', 'frobnicate']").run(bash("make"));
+    assert!(reply.decision() == "deny" && reply.reason().contains("not a git command"), "{reply}");
+}
+
+#[test]
+fn only_a_broken_rule_that_blocks_asks() {
+    for (keys, decision, cause) in [
+        (
+            "matches = '('\ndeny = 'No.'",
+            "ask",
+            "hookbelt.toml:3: `matches` is no regular expression",
+        ),
+        (
+            "matches = '('\nwarn = 'Hm.'",
+            "pass",
+            "hookbelt.toml:3: `matches` is no regular expression",
+        ),
+        ("deny = 'No.'", "ask", "or another condition"),
+        ("command = 'ls'\ndeny = 'No.'\nwarn = 'Hm.'", "ask", "a second action"),
+        ("command = 'ls'\nrun = 'a && b'", "ask", "needs a shell"),
+    ] {
+        let reply = with_rule(keys).run(bash("ls"));
+        assert!(reply.decision() == decision && reply.to_string().contains(cause), "{reply}");
+    }
+}
+
+#[test]
+fn try_checks_the_examples() {
+    let project =
+        with_rule("command = 'npm'\ndeny = 'No.'\nhits = ['x && npm i']\nmisses = ['npm ci']");
+    let output = project.cli("try rules");
+    assert!(
+        output.stdout.starts_with("ok      own hits `x && npm i`\nwrong   own misses `npm ci`"),
+        "{output}"
+    );
+    assert_eq!(output.code, 1);
+}
