@@ -8,10 +8,16 @@ use crate::scratch::{Scratch, source};
 use crate::{Programs, STARTER};
 
 pub fn every_hook(programs: &Programs) {
-    let scratch = Scratch::new(&[("TODO.md", "- [x] Cart\n- [ ] Refunds\n"), ("notes.txt", "a\n"), ("dev.vars", "A=1\n")]);
-    let edit = |event| vec![scratch.writing(event, "notes.txt", &source("const a# = total(#);\n", 100))];
+    let scratch = Scratch::new(&[
+        ("TODO.md", "- [x] Cart\n- [ ] Refunds\n"),
+        ("notes.txt", "a\n"),
+        ("dev.vars", "A=1\n"),
+    ]);
+    let edit =
+        |event| vec![scratch.writing(event, "notes.txt", &source("const a# = total(#);\n", 100))];
     let at = |event, fields| vec![scratch.event(event, fields)];
-    let (prompt, stop) = (json!({ "prompt": "Add refunds" }), json!({ "last_assistant_message": "Done." }));
+    let (prompt, stop) =
+        (json!({ "prompt": "Add refunds" }), json!({ "last_assistant_message": "Done." }));
     let commit = vec![scratch.bash("git commit -m 'fix: round the total'")];
     let rows = [
         ("protect", "a Write", edit("PreToolUse")),
@@ -27,9 +33,21 @@ pub fn every_hook(programs: &Programs) {
         ("commit-check", "a command that is no commit", vec![scratch.bash("git status")]),
         ("commit-check", "a commit; runs git", commit),
         ("rules --command npm --deny No", "everyday commands", scratch.everyday()),
-        ("approve --commands 'cargo test'", "an approval", vec![scratch.bash("cargo test 2>&1 | tail")]),
-        ("load-env --file dev.vars", "a prompt, not its event", at("UserPromptSubmit", prompt.clone())),
-        ("compact-reminder", "after compaction; runs git", at("SessionStart", json!({ "source": "compact" }))),
+        (
+            "approve --commands 'cargo test'",
+            "an approval",
+            vec![scratch.bash("cargo test 2>&1 | tail")],
+        ),
+        (
+            "load-env --file dev.vars",
+            "a prompt, not its event",
+            at("UserPromptSubmit", prompt.clone()),
+        ),
+        (
+            "compact-reminder",
+            "after compaction; runs git",
+            at("SessionStart", json!({ "source": "compact" })),
+        ),
         ("inject-context --text Hello", "a prompt", at("UserPromptSubmit", prompt.clone())),
         ("inject-todo", "a prompt", at("UserPromptSubmit", prompt)),
         ("backup-transcript", "a small transcript", at("PreCompact", json!({}))),
@@ -70,8 +88,12 @@ const WORKLOADS: &[Workload] = &[
         (STARTER.into(), scratch.bash(&source(line, tenths * 1_030)))
     }),
     ("1,000 path patterns", |scratch, tenths| {
-        let patterns = source("'pkg#/gen/', '*.v#.json', '/apps/**/f#?.ts', '{a,b}#/',\n", tenths * 25);
-        (format!("[protect]\ndeny = [{patterns}]"), scratch.writing("PreToolUse", "apps/web/src/a.ts", "a"))
+        let patterns =
+            source("'pkg#/gen/', '*.v#.json', '/apps/**/f#?.ts', '{a,b}#/',\n", tenths * 25);
+        (
+            format!("[protect]\ndeny = [{patterns}]"),
+            scratch.writing("PreToolUse", "apps/web/src/a.ts", "a"),
+        )
     }),
     ("200 rules", |scratch, tenths| {
         let pair = "[[rule]]\nname = 'a#'\ncommand = 'tool# run'\ndeny = 'No.'\n\
@@ -81,7 +103,9 @@ const WORKLOADS: &[Workload] = &[
 ];
 
 pub fn large_inputs(programs: &Programs) {
-    println!("| Input, under `run` | ms | ms at a tenth | Growth | Peak MB |\n|---|--:|--:|--:|--:|");
+    println!(
+        "| Input, under `run` | ms | ms at a tenth | Growth | Peak MB |\n|---|--:|--:|--:|--:|"
+    );
     for (name, workload) in WORKLOADS {
         let [(full, memory), (tenth, _)] = [10, 1].map(|tenths| {
             let scratch = Scratch::new(&[]);

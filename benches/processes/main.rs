@@ -17,7 +17,8 @@ use race::{Runner, race};
 use scratch::Scratch;
 
 /// The starter set, and commit-lint.
-const STARTER: &str = "[protect]\n[guard]\n[secrets]\n[format]\n[compact-reminder]\n[commit-lint]\n";
+const STARTER: &str =
+    "[protect]\n[guard]\n[secrets]\n[format]\n[compact-reminder]\n[commit-lint]\n";
 
 pub struct Programs {
     /// From a plain `cargo build --release`.
@@ -46,8 +47,13 @@ fn main() {
         return race::print_peak_memory(&words[1..]);
     }
     let plain = PathBuf::from(env!("CARGO_BIN_EXE_hookbelt"));
-    let released = env::var_os("HOOKBELT_BENCH_PEERS").map(|peers| Path::new(&peers).join("hookbelt"));
-    let programs = Programs { released: released.unwrap_or(plain.clone()), plain, empty: build_empty_program() };
+    let released =
+        env::var_os("HOOKBELT_BENCH_PEERS").map(|peers| Path::new(&peers).join("hookbelt"));
+    let programs = Programs {
+        released: released.unwrap_or(plain.clone()),
+        plain,
+        empty: build_empty_program(),
+    };
     let wanted: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).collect();
     for (title, table) in TABLES {
         if wanted.is_empty() || wanted.iter().any(|word| title.contains(*word)) {
@@ -67,7 +73,9 @@ fn build_empty_program() -> PathBuf {
 }
 
 fn installed(name: &str) -> Option<PathBuf> {
-    hookbelt::process::find_on_path(name).inspect_err(|missing| println!("Left out: {missing}.\n")).ok()
+    hookbelt::process::find_on_path(name)
+        .inspect_err(|missing| println!("Left out: {missing}.\n"))
+        .ok()
 }
 
 /// Races the runners and prints each one's time against the first one's.
@@ -75,7 +83,12 @@ fn compare(scratch: &Scratch, runners: &[Runner]) -> Vec<f64> {
     let times = race(scratch, runners);
     println!("| Program | ms | Times the first | ms more |\n|---|--:|--:|--:|");
     for (runner, time) in runners.iter().zip(&times) {
-        println!("| {} | {time:.2} | {:.2} | {:+.2} |", runner.label, time / times[0], time - times[0]);
+        println!(
+            "| {} | {time:.2} | {:.2} | {:+.2} |",
+            runner.label,
+            time / times[0],
+            time - times[0]
+        );
     }
     println!();
     times

@@ -18,20 +18,30 @@ const TYPESCRIPT: &str = "export async function total#(cart:Cart,rate=1){\nconst
 
 pub fn before_a_command(programs: &Programs) {
     let scratch = Scratch::new(&[(".claude/hookbelt.toml", STARTER), ("guard.sh", ONE_LINER)]);
-    let runner = |label, program: &Path, arguments| Runner::new(label, program, arguments).inputs(scratch.everyday());
+    let runner = |label, program: &Path, arguments| {
+        Runner::new(label, program, arguments).inputs(scratch.everyday())
+    };
     let mut runners = vec![
         runner("hookbelt run", &programs.released, "run"),
         runner("An empty Rust program", &programs.empty, ""),
         runner("hookbelt run, plain build", &programs.plain, "run"),
     ];
-    runners.extend(installed("cc-toolgate").map(|it| runner("cc-toolgate", &it, "").prints("permissionDecision")));
-    runners.extend(installed("jq").and(installed("bash")).map(|it| runner("bash and jq", &it, "guard.sh")));
-    runners.extend(installed("cc-safety-net").map(|it| runner("cc-safety-net", &it, "hook --coding-cli")));
+    runners.extend(
+        installed("cc-toolgate")
+            .map(|it| runner("cc-toolgate", &it, "").prints("permissionDecision")),
+    );
+    runners.extend(
+        installed("jq").and(installed("bash")).map(|it| runner("bash and jq", &it, "guard.sh")),
+    );
+    runners.extend(
+        installed("cc-safety-net").map(|it| runner("cc-safety-net", &it, "hook --coding-cli")),
+    );
     let times = compare(&scratch, &runners);
     if env::var_os("UPDATE_DOCS").is_some() {
         let rows: Vec<_> = runners.iter().map(|runner| runner.label.as_str()).zip(times).collect();
         let svg = chart::bars("Judging one shell command, whole process", &rows);
-        std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/performance.svg"), svg).unwrap();
+        std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/performance.svg"), svg)
+            .unwrap();
     }
 }
 
@@ -44,8 +54,14 @@ pub fn commit_messages(programs: &Programs) {
     if let Some(peers) = env::var_os("HOOKBELT_BENCH_PEERS") {
         link(&Path::new(&peers).join("node_modules"), &scratch.root.join("node_modules"));
     }
-    let mut runners = vec![Runner::new("hookbelt commit-lint --file", &programs.released, "commit-lint --file MSG")];
-    runners.extend(installed("committed").map(|it| Runner::new("committed", &it, "--commit-file MSG")));
+    let mut runners = vec![Runner::new(
+        "hookbelt commit-lint --file",
+        &programs.released,
+        "commit-lint --file MSG",
+    )];
+    runners.extend(
+        installed("committed").map(|it| Runner::new("committed", &it, "--commit-file MSG")),
+    );
     runners.extend(installed("commitlint").map(|it| Runner::new("commitlint", &it, "--edit MSG")));
     compare(&scratch, &runners);
 }
@@ -54,26 +70,56 @@ pub fn git_dirty(programs: &Programs) {
     let Some(git) = installed("git") else { return };
     for files in [500, 50_000] {
         let scratch = Scratch::new(&[]);
-        (0..files).for_each(|file| drop(scratch.write(&format!("pkg{}/f{file}.txt", file / 50), "a\n")));
+        (0..files)
+            .for_each(|file| drop(scratch.write(&format!("pkg{}/f{file}.txt", file / 50), "a\n")));
         // Files as new as the index are compared by content on every run.
         std::thread::sleep(std::time::Duration::from_millis(1100));
         scratch.commit();
         scratch.write("README.md", "changed\n");
         let stop = [scratch.event("Stop", json!({}))];
-        compare(&scratch, &[
-            Runner::new(&format!("git status --porcelain, {files} files"), &git, "status --porcelain"),
-            Runner::new("hookbelt git-dirty", &programs.released, "git-dirty").inputs(stop).prints("README.md"),
-        ]);
+        compare(
+            &scratch,
+            &[
+                Runner::new(
+                    &format!("git status --porcelain, {files} files"),
+                    &git,
+                    "status --porcelain",
+                ),
+                Runner::new("hookbelt git-dirty", &programs.released, "git-dirty")
+                    .inputs(stop)
+                    .prints("README.md"),
+            ],
+        );
     }
 }
 
 pub fn native_formatters(programs: &Programs) {
-    let biome = node_modules().map(|modules| modules.join("@biomejs/cli-linux-x64/biome")).filter(|it| it.exists());
+    let biome = node_modules()
+        .map(|modules| modules.join("@biomejs/cli-linux-x64/biome"))
+        .filter(|it| it.exists());
     let rows = [
-        (installed("ruff"), "format --no-cache", ("ruff.toml", ""), "a.py", "def total#( cart,rate = 1 ):\n  return { 'sum':cart*# }\n"),
+        (
+            installed("ruff"),
+            "format --no-cache",
+            ("ruff.toml", ""),
+            "a.py",
+            "def total#( cart,rate = 1 ):\n  return { 'sum':cart*# }\n",
+        ),
         (biome, "format --write", ("biome.json", "{}"), "a.ts", TYPESCRIPT),
-        (installed("rustfmt"), "--edition 2021", ("Cargo.toml", "[package]\nedition = '2021'"), "a.rs", "fn total#(a:u32)->u32{\na*#}\n"),
-        (installed("gofmt"), "-w", ("go.mod", "module shop"), "a.go", "func total#(a int)int{\nreturn a*#}\n"),
+        (
+            installed("rustfmt"),
+            "--edition 2021",
+            ("Cargo.toml", "[package]\nedition = '2021'"),
+            "a.rs",
+            "fn total#(a:u32)->u32{\na*#}\n",
+        ),
+        (
+            installed("gofmt"),
+            "-w",
+            ("go.mod", "module shop"),
+            "a.go",
+            "func total#(a int)int{\nreturn a*#}\n",
+        ),
     ];
     for (tool, arguments, sign, name, template) in rows {
         let Some(tool) = tool else { continue };
@@ -83,10 +129,15 @@ pub fn native_formatters(programs: &Programs) {
         let file = scratch.write(name, &text);
         let label = tool.file_stem().unwrap().to_string_lossy();
         let edited = [scratch.writing("PostToolUse", name, &text)];
-        compare(&scratch, &[
-            Runner::new(&label, &tool, &format!("{arguments} {name}")).rewrites(&file, &text),
-            Runner::new("hookbelt format", &programs.released, "format").inputs(edited).rewrites(&file, &text),
-        ]);
+        compare(
+            &scratch,
+            &[
+                Runner::new(&label, &tool, &format!("{arguments} {name}")).rewrites(&file, &text),
+                Runner::new("hookbelt format", &programs.released, "format")
+                    .inputs(edited)
+                    .rewrites(&file, &text),
+            ],
+        );
     }
 }
 
@@ -101,10 +152,18 @@ pub fn prettier(programs: &Programs) {
         let edited = [scratch.writing("PostToolUse", "a.ts", &text)];
         Runner::new(label, &programs.released, arguments).inputs(edited).rewrites(&file, &text)
     };
-    let mut runners = vec![ours("hookbelt format", "format"), ours("hookbelt format, not warm", "format --warm false")];
+    let mut runners = vec![
+        ours("hookbelt format", "format"),
+        ours("hookbelt format, not warm", "format --warm false"),
+    ];
     let daemon = installed("prettierd");
-    runners.extend(daemon.iter().map(|it| Runner::new("prettierd", it, "a.ts").inputs([text.clone()]).prints("cart: Cart")));
-    runners.extend(installed("npx").map(|it| Runner::new("npx prettier", &it, "--no-install prettier --write a.ts").rewrites(&file, &text)));
+    runners.extend(daemon.iter().map(|it| {
+        Runner::new("prettierd", it, "a.ts").inputs([text.clone()]).prints("cart: Cart")
+    }));
+    runners.extend(installed("npx").map(|it| {
+        Runner::new("npx prettier", &it, "--no-install prettier --write a.ts")
+            .rewrites(&file, &text)
+    }));
     compare(&scratch, &runners);
     if let Some(daemon) = daemon {
         scratch.command(&daemon).arg("stop").output().unwrap();

@@ -26,7 +26,13 @@ impl Runner {
     pub fn new(label: &str, program: &Path, arguments: &str) -> Self {
         let mut words = vec![program.to_str().unwrap().to_owned()];
         words.extend(hookbelt::text::split_words(arguments).unwrap());
-        Self { label: label.to_owned(), words, inputs: vec![String::new()], resets: None, prints: "" }
+        Self {
+            label: label.to_owned(),
+            words,
+            inputs: vec![String::new()],
+            resets: None,
+            prints: "",
+        }
     }
 
     pub fn inputs(self, inputs: impl IntoIterator<Item = String>) -> Self {
@@ -57,8 +63,15 @@ impl Runner {
         command.args(&self.words[1..]);
         let (elapsed, output) = self.time(command, round);
         let printed = String::from_utf8_lossy(&output.stdout);
-        let is_done = self.resets.as_ref().is_none_or(|(file, old)| fs::read_to_string(file).unwrap() != *old);
-        assert!(output.status.success() && printed.contains(self.prints) && is_done, "{}: {output:?}", self.label);
+        let is_done = self
+            .resets
+            .as_ref()
+            .is_none_or(|(file, old)| fs::read_to_string(file).unwrap() != *old);
+        assert!(
+            output.status.success() && printed.contains(self.prints) && is_done,
+            "{}: {output:?}",
+            self.label
+        );
         elapsed.as_secs_f64() * 1000.0
     }
 
@@ -70,7 +83,11 @@ impl Runner {
         let started = Instant::now();
         let mut child = command.spawn().unwrap_or_else(|error| panic!("{}: {error}", self.label));
         // The empty program exits without reading.
-        let _ = child.stdin.take().unwrap().write_all(self.inputs[round % self.inputs.len()].as_bytes());
+        let _ = child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(self.inputs[round % self.inputs.len()].as_bytes());
         let output = child.wait_with_output().unwrap();
         (started.elapsed(), output)
     }
@@ -86,12 +103,21 @@ pub fn race(scratch: &Scratch, runners: &[Runner]) -> Vec<f64> {
         }
         for turn in 0..runners.len() {
             // Nobody always runs in the wake of the same neighbour.
-            let index = if round % 2 == 0 { (turn + round / 2) % runners.len() } else { runners.len() - 1 - turn };
+            let index = if round % 2 == 0 {
+                (turn + round / 2) % runners.len()
+            } else {
+                runners.len() - 1 - turn
+            };
             let time = runners[index].run(scratch, round);
             // A run right after a slow one meets cold caches, so quick programs get more runs.
-            let again = if time < 5.0 && times.iter().any(|it: &Vec<f64>| it.last() > Some(&20.0)) { 9 } else { 0 };
+            let again = if time < 5.0 && times.iter().any(|it: &Vec<f64>| it.last() > Some(&20.0)) {
+                9
+            } else {
+                0
+            };
             times[index].push(time);
-            times[index].extend((1..=again).map(|extra| runners[index].run(scratch, round + extra)));
+            times[index]
+                .extend((1..=again).map(|extra| runners[index].run(scratch, round + extra)));
         }
     }
     let median = |mut times: Vec<f64>| {

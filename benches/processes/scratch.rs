@@ -51,13 +51,16 @@ impl Scratch {
     }
 
     pub fn git(&self, arguments: &str) {
-        assert!(self.command(Path::new("git")).args(arguments.split(' ')).status().unwrap().success());
+        assert!(
+            self.command(Path::new("git")).args(arguments.split(' ')).status().unwrap().success()
+        );
     }
 
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         let kept = ["PATH", "SYSTEMROOT", "RUSTUP_TOOLCHAIN", "NODE_PATH"];
-        let rustup = env::var_os("RUSTUP_HOME").map_or(env::home_dir().unwrap().join(".rustup"), PathBuf::from);
+        let rustup = env::var_os("RUSTUP_HOME")
+            .map_or(env::home_dir().unwrap().join(".rustup"), PathBuf::from);
         command
             .current_dir(&self.root)
             .env_clear()
@@ -82,7 +85,10 @@ impl Scratch {
     }
 
     pub fn bash(&self, command: &str) -> String {
-        self.event("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": command } }))
+        self.event(
+            "PreToolUse",
+            json!({ "tool_name": "Bash", "tool_input": { "command": command } }),
+        )
     }
 
     pub fn everyday(&self) -> Vec<String> {

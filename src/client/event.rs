@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::json::Lazy;
+use super::json::{Lazy, Object};
 use crate::shell::Dialect;
 
 pub struct Event<'a> {
@@ -86,6 +86,7 @@ pub struct Edit<'a> {
     pub is_whole_file: bool,
     pub(super) new: Lazy<'a>,
     pub(super) old: Lazy<'a>,
+    pub(super) response: Lazy<'a>,
 }
 
 impl<'a> Edit<'a> {
@@ -97,5 +98,10 @@ impl<'a> Edit<'a> {
     /// The text that it replaces. Empty for a whole file.
     pub fn old_text(&self) -> Cow<'a, str> {
         self.old.text().unwrap_or_default()
+    }
+
+    /// The whole file as it was, if the edit has been made and the client says.
+    pub fn file_before(&self) -> Option<Cow<'a, str>> {
+        Object::parse(self.response.json()).ok()?.first(&["originalFile", "original_file"]).text()
     }
 }

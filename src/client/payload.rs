@@ -114,7 +114,7 @@ fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, 
     let name = fields.string("tool_name");
     let input = fields.get("tool_input").json();
     let arguments = Object::parse(input).unwrap_or_default();
-    let action = match action(&name, &arguments) {
+    let action = match action(&name, &arguments, fields.get("tool_response")) {
         Some(action) => action,
         // Other agents use the same names for tools with other inputs.
         None if is_foreign => Action::Other,
@@ -126,7 +126,7 @@ fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, 
 }
 
 /// `None` if the input lacks what this tool always has.
-fn action<'a>(tool: &str, input: &Object<'a>) -> Option<Action<'a>> {
+fn action<'a>(tool: &str, input: &Object<'a>, response: Lazy<'a>) -> Option<Action<'a>> {
     let path = || input.first(&["file_path", "notebook_path", "filePath", "path"]).filled();
     let run = |dialect| Some(Action::Run { script: input.get("command").text()?.into(), dialect });
     let edit = |fields: &Object<'a>| {
@@ -135,6 +135,7 @@ fn action<'a>(tool: &str, input: &Object<'a>) -> Option<Action<'a>> {
             is_whole_file: matches!(tool, "Write" | "create_file"),
             new: fields.first(&["content", "new_string", "new_source", "newString"]),
             old: fields.first(&["old_string", "oldString"]),
+            response,
         })
     };
     match tool {

@@ -7,7 +7,7 @@ use clap::ArgMatches;
 
 use super::setup::{self, Setup, switch};
 use super::terminal::{BOLD, WARN, paint, say};
-use super::{Command, recipes};
+use super::{Command, git_hooks, recipes};
 use crate::config::Layer;
 use crate::hooks::{self, Caller, commit_lint};
 use crate::project::Project;
@@ -36,6 +36,10 @@ fn define() -> clap::Command {
         .about("Write a starter hookbelt.toml and register it with Claude Code")
         .args(setup::flags())
         .arg(switch("strict", "Block tool calls on a machine where hookbelt is not installed"))
+        .arg(switch(
+            "git-hooks",
+            "Also check people's commits, with git's pre-commit and commit-msg",
+        ))
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -54,6 +58,9 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     }
     let config = setup.config()?;
     setup.finish()?;
+    if matches.get_flag("git-hooks") {
+        git_hooks::install(&project, matches.get_flag("dry-run"))?;
+    }
 
     let on: Vec<_> = Caller::Run.hooks(&config).map(|hook| hook.name).collect();
     say(format_args!("\nOn: {}", if on.is_empty() { "nothing".to_owned() } else { on.join(", ") }));

@@ -3,6 +3,7 @@
 mod add;
 mod completions;
 pub mod doctor;
+mod git_hooks;
 mod init;
 mod list;
 pub mod recipes;

@@ -1,11 +1,16 @@
 //! git2 reads refs and history; the `git` program does whatever involves the index or work tree.
 
+mod scratch;
+mod staged;
 mod status;
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use git2::Repository;
+pub use scratch::Scratch;
+pub use staged::{Comparison, Index, Objection, StagedFile};
 pub use status::{Change, Status, status};
 
 use crate::files::TextFile;
@@ -25,6 +30,30 @@ pub fn output(command: Job) -> Result<Vec<u8>> {
     let complaint = String::from_utf8_lossy(&finished.stderr);
     ensure!(finished.succeeded(), "git failed: {}", text::excerpt(&complaint, 400));
     Ok(finished.stdout)
+}
+
+/// What a git command prints with `-z`.
+pub fn records(command: Job) -> Result<Vec<String>> {
+    let output = output(command)?;
+    Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// Has `git` stage exactly `paths` as they are on disk. No name is read as a pattern.
+pub fn stage(git: Job, paths: &[String]) -> Result<()> {
+    if !paths.is_empty() {
+        let arguments = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        output(git.args(arguments).input(paths.join("\0")))?;
+    }
+    Ok(())
+}
+
+/// Waits up to two seconds for the index's lock, which an editor's `git status` may hold. git
+/// itself gives up at once.
+pub fn wait_for_index(checkout: &Path) {
+    let lock = project::git_folder(checkout).join("index.lock");
+    for _ in (0..40).take_while(|_| lock.exists()) {
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 /// The repository that holds `folder`.

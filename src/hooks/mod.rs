@@ -1,7 +1,9 @@
 //! The hooks, and the one table behind dispatch, help, `init`, `doctor` and the reference.
 
 mod approve;
+mod auto;
 mod backup_transcript;
+mod commit_check;
 pub mod commit_lint;
 mod context;
 mod dispatch;
@@ -33,9 +35,9 @@ pub static HOOKS: &[&Hook] = &[
     // &checks::LINT,
     // &checks::TYPECHECK,
     // &checks::RUN_TESTS,
-    // &auto_stage::HOOK,
+    &auto::STAGE,
     &commit_lint::HOOK,
-    // &commit_check::HOOK,
+    &commit_check::HOOK,
     &rules::HOOK,
     &approve::HOOK,
     &load_env::HOOK,
@@ -43,7 +45,7 @@ pub static HOOKS: &[&Hook] = &[
     &context::INJECT_CONTEXT,
     &inject_todo::HOOK,
     &backup_transcript::HOOK,
-    // &auto_commit::HOOK,
+    &auto::COMMIT,
     &git_dirty::HOOK,
     &log::HOOK,
     &notify::HOOK,

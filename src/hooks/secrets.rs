@@ -1,5 +1,6 @@
 //! Keeps credentials out of files, commands and prompts.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -51,9 +52,19 @@ impl<'a> Allowed<'a> {
     }
 
     /// The secrets in `text` whose rules are not lifted.
-    pub fn scan(&self, text: &str) -> impl Iterator<Item = Finding> {
+    fn scan(&self, text: &str) -> impl Iterator<Item = Finding> {
         let lifted = self.0.list(&ALLOW);
         secret::scan(text).filter(move |finding| !lifted.contains(&finding.kind.id))
+    }
+
+    /// The secrets in `text`, less lifted ones and those that the text `before` holds too. It is asked for only if needed.
+    pub fn added(
+        &self,
+        text: &str,
+        before: impl FnOnce() -> String,
+    ) -> impl Iterator<Item = Finding> {
+        let there = LazyCell::new(|| essences(&before()).collect::<HashSet<_>>());
+        self.scan(text).filter(move |finding| !there.contains(&essence(text, finding)))
     }
 
     pub fn covers(&self, project: &Project, path: &Path) -> Result<bool> {
@@ -75,20 +86,13 @@ fn run(cx: &Context) -> Result<Verdict> {
 
 fn judge_edit(cx: &Context, allowed: &Allowed, edit: &Edit) -> Result<Verdict> {
     let new = edit.new_text();
-    let mut findings = allowed.scan(&new).peekable();
-    if findings.peek().is_none() {
-        return Ok(Verdict::pass());
-    }
     let path = cx.project.resolve(&edit.path, &cx.project.cwd);
+    let before =
+        || files::read_text(&path).ok().flatten().unwrap_or_default() + "\n" + &edit.old_text();
+    let Some(added) = allowed.added(&new, before).next() else { return Ok(Verdict::pass()) };
     if allowed.covers(cx.project, &path)? {
         return Ok(Verdict::pass());
     }
-    let on_disk = files::read_text(&path).ok().flatten().unwrap_or_default();
-    let old = on_disk + "\n" + &edit.old_text();
-    let there: HashSet<_> = secret::scan(&old).map(|finding| essence(&old, &finding)).collect();
-    let Some(added) = findings.find(|finding| !there.contains(&essence(&new, finding))) else {
-        return Ok(Verdict::pass());
-    };
     let file = cx.project.show(&path);
     let line = text::line_at(&new, added.range.start);
     let place = if edit.is_whole_file { file.clone() } else { format!("the new text for {file}") };
@@ -98,6 +102,10 @@ fn judge_edit(cx: &Context, allowed: &Allowed, edit: &Edit) -> Result<Verdict> {
 /// The same whatever the line endings and indentation around a key.
 fn essence(text: &str, finding: &Finding) -> String {
     text[finding.range.clone()].split_whitespace().collect()
+}
+
+fn essences(text: &str) -> impl Iterator<Item = String> {
+    secret::scan(text).map(|finding| essence(text, &finding))
 }
 
 fn judge_command(cx: &Context, allowed: &Allowed, command: &str) -> Result<Verdict> {
@@ -111,8 +119,7 @@ fn judge_command(cx: &Context, allowed: &Allowed, command: &str) -> Result<Verdi
             (effect.kind, &effect.path, &effect.content)
             && allowed.covers(cx.project, path)?
         {
-            let found = secret::scan(&content.text);
-            for_allowed_files.extend(found.map(|finding| essence(&content.text, &finding)));
+            for_allowed_files.extend(essences(&content.text));
         }
     }
     let added = findings.find(|finding| !for_allowed_files.remove(&essence(command, finding)));

@@ -66,7 +66,7 @@ fn it_works_in_unusual_checkouts() {
             "{kind}: {reply}"
         );
     }
-    assert_snapshot!(Project::in_a_merge().hook("git-dirty", stop()), @"person: hookbelt git-dirty: uncommitted work on main: 1 conflicted (README.md)");
+    assert_snapshot!(Project::in_a_merge().hook("git-dirty", stop()), @"person: hookbelt git-dirty: uncommitted work on main: 1 conflicted, 1 staged (README.md, theirs.txt)");
 }
 
 #[test]

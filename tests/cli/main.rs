@@ -3,7 +3,10 @@
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
 mod approve;
+mod auto_commit;
+mod auto_stage;
 mod backup_transcript;
+mod commit_check;
 mod commit_lint;
 mod configuration;
 mod context;
@@ -11,6 +14,7 @@ mod contracts;
 mod doctor;
 mod format;
 mod git_dirty;
+mod git_hooks;
 mod guard;
 mod guard_properties;
 mod harness;

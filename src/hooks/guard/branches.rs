@@ -207,7 +207,7 @@ impl Guard<'_> {
     }
 
     /// The name by which `option` lists `branch`. Either may hold a `*`.
-    fn listed(&self, option: &Opt, branch: &str) -> Option<String> {
+    pub(super) fn listed(&self, option: &Opt, branch: &str) -> Option<String> {
         let matches = |pattern: &str, name: &str| {
             pattern == name
                 || glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))

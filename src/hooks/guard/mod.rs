@@ -16,7 +16,7 @@ use anyhow::Result;
 pub use rules::{RULES, Rule};
 
 use self::losses::Losses;
-use super::{Context, Hook};
+use super::{Call, Context, Hook};
 use crate::client::{Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt, Options, Preset};
 use crate::project::Project;
@@ -51,6 +51,13 @@ fn run(cx: &Context) -> Result<Verdict> {
     let mut guard = Guard::new(cx.project, cx.options);
     guard.inspect(script);
     Ok(guard.verdict)
+}
+
+/// Whether the guard is on, and would refuse Claude a commit on `branch`.
+pub fn refuses_commits_on(call: &Call, branch: &str) -> Result<bool> {
+    let options = call.config.options(HOOK.name).map_err(Clone::clone)?;
+    let is_listed = Guard::new(call.project, options).listed(&NO_COMMIT_ON, branch).is_some();
+    Ok(is_listed && call.config.is_on(HOOK.name))
 }
 
 /// One inspection: what has been found so far, and what has been learned about repositories.

@@ -1,6 +1,7 @@
 //! The states that real repositories are in, and files that are not what they should be.
 
-use super::Project;
+use super::events::{after, write};
+use super::{Project, Reply};
 
 impl Project {
     /// Stopped in a merge, with a conflict in README.md.
@@ -8,6 +9,7 @@ impl Project {
         let project = Self::repository();
         project.git(&["checkout", "-q", "-b", "other"]);
         project.write("README.md", "# Other\n");
+        project.write("theirs.txt", "untidy \n");
         project.commit("docs: one way");
         project.git(&["checkout", "-q", "main"]);
         project.write("README.md", "# Main\n");
@@ -16,6 +18,27 @@ impl Project {
         merge.args(["merge", "other"]);
         assert_eq!(project.finish(merge, b"").code, 1);
         project
+    }
+
+    /// With a submodule in `lib`.
+    pub fn with_submodule() -> Self {
+        let project = Self::repository();
+        project.git(&["clone", "-q", ".", "../lib"]);
+        project.git(&["-c", "protocol.file.allow=always", "submodule", "-q", "add", "../lib"]);
+        project.commit("chore: add lib");
+        project
+    }
+
+    /// Has Claude write a file, with the events that the client sends to `hook` around that.
+    pub fn claude_writes(&self, hook: &str, name: &str, content: &str) -> Reply {
+        assert_eq!(self.hook(hook, write(name, content)).decision(), "pass");
+        self.write(name, content);
+        self.hook(hook, after(write(name, content)))
+    }
+
+    /// `git status --short`, with every file by its plain name.
+    pub fn status(&self) -> String {
+        self.git(&["status", "--porcelain", "-z", "-uall"]).replace('\0', "\n")
     }
 
     /// Clean checkouts of the unusual kinds, each with a name for messages.

@@ -1,0 +1,68 @@
+//! `hookbelt init --git-hooks`: people meet the same rules as Claude.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::terminal::{GOOD, WARN, paint, say};
+use crate::project::{self, Project, paths};
+use crate::{files, git};
+
+/// git's hooks, and what each one calls.
+const CALLS: [(&str, &str); 2] = [
+    ("pre-commit", "hookbelt commit-check --staged"),
+    ("commit-msg", "hookbelt commit-lint --file \"$1\""),
+];
+
+/// Writes the hooks that are not there yet, and prints what it did.
+pub fn install(project: &Project, dry_run: bool) -> Result<()> {
+    let checkout = project.checkout();
+    ensure!(
+        project::is_checkout(&checkout),
+        "git hooks need a git repository, and there is none here"
+    );
+    // git knows of `core.hooksPath` and of worktrees.
+    let named = git::output(git::command(&checkout)?.args(["rev-parse", "--git-path", "hooks"]))?;
+    let folder =
+        project.resolve(String::from_utf8_lossy(&named).trim_end_matches(['\r', '\n']), &checkout);
+    let is_in = |root: &Path| paths::within(&paths::real(&folder), &paths::real(root)).is_some();
+    let is_shared = !is_in(&checkout) && !is_in(&project::common_git_folder(&checkout));
+    for (name, call) in CALLS {
+        let path = folder.join(name);
+        let shown = project.show(&path);
+        let existing = files::read(&path).ok().flatten().unwrap_or_default();
+        let words = call.split(" --").next().unwrap_or(call);
+        if String::from_utf8_lossy(&existing).contains(words) {
+            say(format_args!("{} {shown}, which already calls hookbelt", paint(GOOD, "Kept")));
+        } else if path.symlink_metadata().is_ok() {
+            let kept = paint(WARN, "Kept");
+            say(format_args!("{kept} {shown}, which is another tool's. Have it run: {call}"));
+        } else if dry_run {
+            say(format_args!("Would write {shown}"));
+        } else {
+            write_script(&path, call)?;
+            say(format_args!("{} {shown}", paint(GOOD, "Wrote")));
+        }
+    }
+    if is_shared {
+        let folder = project.show(&folder);
+        say(format_args!(
+            "core.hooksPath is {folder}, so every repository that uses it gets these hooks."
+        ));
+    }
+    Ok(())
+}
+
+/// git runs its hooks with `sh` on Windows too. A graphical client may have a shorter PATH.
+fn write_script(path: &Path, call: &str) -> Result<()> {
+    let script = format!(
+        "#!/bin/sh\n\
+         # Written by `hookbelt init --git-hooks`. Delete this file to turn the check off.\n\
+         command -v hookbelt >/dev/null && exec {call}\n\
+         echo 'hookbelt is not on PATH, so this commit is not checked.' >&2\n"
+    );
+    files::replace(path, script.as_bytes())?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! What an index holds that a commit does not.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use git2::{ObjectFormat, Odb, Oid, Repository};
+
+use crate::process::Job;
+
+/// A checkout's own index, or a scratch one whose new objects are kept apart too.
+pub struct Index<'a> {
+    pub checkout: &'a Path,
+    pub repository: &'a Repository,
+    pub(super) scratch: Option<(PathBuf, PathBuf)>,
+}
+
+pub struct StagedFile {
+    pub path: String,
+    /// Where it was before, if it is being renamed.
+    pub old_path: Option<String>,
+    /// The blobs of a regular file. Links and submodules have none.
+    pub old: Option<Oid>,
+    pub new: Option<Oid>,
+}
+
+/// A line that `git diff --check` objects to.
+pub struct Objection {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl<'a> Index<'a> {
+    /// The index that git would use, which in a hook of git's is the one being committed.
+    pub fn of(checkout: &'a Path, repository: &'a Repository) -> Self {
+        Self { checkout, repository, scratch: None }
+    }
+
+    /// `git` in `folder`, working on this index.
+    pub fn git(&self, folder: &Path) -> Result<Job> {
+        let git = super::command(folder)?;
+        let Some((index, objects)) = &self.scratch else { return Ok(git) };
+        let git = git.env("GIT_INDEX_FILE", index).env("GIT_OBJECT_DIRECTORY", objects);
+        // A split index would leave its shared half in the repository.
+        Ok(git.args(["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"]))
+    }
+
+    pub fn objects(&self) -> Result<Odb<'a>> {
+        let objects = self.repository.odb()?;
+        if let Some((_, scratch)) = &self.scratch {
+            objects.add_disk_alternate(scratch.to_str().context("the temporary folder's name")?)?;
+        }
+        Ok(objects)
+    }
+
+    pub fn paths(&self) -> Result<Vec<String>> {
+        super::records(self.git(self.checkout)?.args(["ls-files", "-z"]))
+    }
+}
+
+/// The difference between `base`, which is nothing for a first commit, and an index.
+pub struct Comparison<'a> {
+    pub index: &'a Index<'a>,
+    pub base: Option<Oid>,
+    /// Where `pathspecs` start from.
+    pub folder: &'a Path,
+    pub pathspecs: &'a [String],
+}
+
+impl Comparison<'_> {
+    pub fn files(&self) -> Result<Vec<StagedFile>> {
+        let mut records = super::records(self.diff(&[], &["--raw", "-z"])?)?.into_iter();
+        let mut files = Vec::new();
+        while let Some((header, mut path)) = records.next().zip(records.next()) {
+            let fields: Vec<_> = header.trim_start_matches(':').split(' ').collect();
+            let [old_mode, new_mode, old, new, status] = fields[..] else { continue };
+            let renamed = status.starts_with('R').then(|| records.next()).flatten();
+            let old_path = renamed.map(|new_path| std::mem::replace(&mut path, new_path));
+            files.push(StagedFile {
+                path,
+                old_path,
+                old: blob(old_mode, old),
+                new: blob(new_mode, new),
+            });
+        }
+        Ok(files)
+    }
+
+    /// Whitespace errors and conflict markers by path, as git's attributes and settings define them.
+    pub fn objections(&self) -> Result<HashMap<String, Vec<Objection>>> {
+        let settings = self.index.repository.config()?;
+        let own = settings.get_string("core.whitespace").unwrap_or_default();
+        // Left to itself, git takes every CRLF for trailing whitespace.
+        let rules = format!("core.whitespace=cr-at-eol,-blank-at-eof,-space-before-tab,{own}");
+        let checked = self.diff(&["-c", &rules], &["--check"])?.env("LC_ALL", "C").run()?;
+        let report = String::from_utf8_lossy(&checked.stdout);
+        let mut objections: HashMap<_, Vec<_>> = HashMap::new();
+        let mut lines = report.lines();
+        while let Some((place, cause)) = lines.next().and_then(|line| line.rsplit_once(": ")) {
+            if !cause.contains("conflict marker") && !cause.contains("at EOF") {
+                // The offending line itself follows.
+                lines.next();
+            }
+            let Some((path, line)) = place.rsplit_once(':') else { continue };
+            let objection =
+                Objection { line: line.parse()?, cause: cause.trim_end_matches('.').into() };
+            objections.entry(path.to_owned()).or_default().push(objection);
+        }
+        Ok(objections)
+    }
+
+    fn diff(&self, settings: &[&str], options: &[&str]) -> Result<Job> {
+        let nothing = || {
+            let format = self.index.repository.object_format();
+            Oid::hash_object_ext(git2::ObjectType::Tree, b"", format)
+        };
+        let base = self.base.map_or_else(nothing, Ok)?.to_string();
+        let git = self.index.git(self.folder)?.args(settings);
+        let git = git.args(["diff-index", "--cached", "-M", "--ita-invisible-in-index"]);
+        Ok(git.args(options).args([&base, "--"]).args(self.pathspecs))
+    }
+}
+
+fn blob(mode: &str, id: &str) -> Option<Oid> {
+    let format = if id.len() == 64 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+    Oid::from_str_ext(id, format).ok().filter(|_| mode.starts_with("100"))
+}

@@ -1,0 +1,181 @@
+//! auto-commit.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use super::ledger::Ledger;
+use super::{EXCLUDE, at_rest, eligible_changes, left_alone};
+use crate::client::{Decision, Moment, Tool, Trigger, Verdict};
+use crate::config::{Kind, Opt};
+use crate::git::{self, Change};
+use crate::hooks::{Context, Hook, commit_check, commit_lint, guard};
+use crate::process::TimedOut;
+use crate::project::{self, paths};
+use crate::text;
+
+pub const HOOK: Hook = Hook {
+    about: "Commit what Claude changed, once the checks have passed",
+    details: "When Claude has finished and no check has failed, commits the files that it edited, or that \
+        its commands wrote or deleted by name. Whatever else is staged stays staged and out of the \
+        commit. git's own hooks and signing run as usual, with 5 minutes to finish. It never pushes.\n\n\
+        It leaves alone ignored files, those that `protect` covers (lockfiles among them), and any file \
+        that also holds your own work. It makes no commit during a merge, rebase or bisection, on a \
+        detached HEAD, on a branch that `no-commit-on` names, or one that `commit-check` or \
+        `commit-lint` would refuse. Only under `run` can it wait for the checks.\n",
+    options: &[&MESSAGE, &EXCLUDE],
+    ..Hook::new("auto-commit", ON, run)
+};
+
+const ON: &[Trigger] = &[
+    Trigger::Before(Tool::Edit),
+    Trigger::Before(Tool::Shell),
+    Trigger::After(Tool::Edit),
+    Trigger::After(Tool::Shell),
+    Trigger::AfterFailedCommand,
+    Trigger::Edits,
+    Trigger::Stop,
+];
+
+const MESSAGE: Opt = Opt::new(
+    "message",
+    Kind::Text,
+    "The commit message, where `{files}` names the files. If unset, one that commit-lint accepts",
+);
+
+const DEADLINE: Duration = Duration::from_secs(300);
+
+fn run(cx: &Context) -> Result<Verdict> {
+    if cx.is_rehearsal {
+        let note = "would commit the files that only Claude changed";
+        return Ok(if cx.turn_is_over() { Verdict::tell_person(note) } else { Verdict::pass() });
+    }
+    let mut ledger = Ledger::open(cx, HOOK.name);
+    ledger.follow_tool()?;
+    let mut verdict = Verdict::pass();
+    match cx.moment {
+        Moment::Edited(files) => note_checks(cx, &mut ledger, files),
+        Moment::Stop(_) if cx.turn_is_over() && ledger.book.has_news => {
+            verdict = finish_turn(cx, &mut ledger);
+            ledger.book.has_news = false;
+        }
+        _ => {}
+    }
+    let forgetful =
+        |error| cx.tell_once(format!("cannot keep track of Claude's changes: {error:#}"));
+    Ok(verdict.and(ledger.save().map_or_else(forgetful, |()| Verdict::pass())))
+}
+
+fn note_checks(cx: &Context, ledger: &mut Ledger, edited: &[PathBuf]) {
+    let edited: Vec<_> = edited.iter().map(|file| paths::real(file)).collect();
+    ledger.accept(&edited);
+    ledger.book.failing.retain(|batch| !batch.iter().any(|file| edited.contains(file)));
+    ledger.book.failing.extend(cx.so_far.check_failed.then_some(edited));
+}
+
+fn finish_turn(cx: &Context, ledger: &mut Ledger) -> Verdict {
+    let refusal = |cause: String| Verdict::tell_person(format!("nothing was committed: {cause}"));
+    // A failure is forgotten once the file is gone, or someone has committed it.
+    ledger.book.failing.retain(|batch| batch.iter().any(|file| is_uncommitted(cx, file)));
+    if cx.so_far.check_failed || !ledger.book.failing.is_empty() {
+        return refusal("a check failed".into());
+    }
+    let by_checkout = ledger.files(|_| true);
+    let commit = |(checkout, files): (PathBuf, Vec<_>)| {
+        commit_files(cx, ledger, &checkout, &files)
+            .unwrap_or_else(|error| refusal(format!("{error:#}")))
+    };
+    by_checkout.into_iter().map(commit).collect()
+}
+
+fn is_uncommitted(cx: &Context, file: &PathBuf) -> bool {
+    let changes =
+        |checkout: PathBuf| super::changes_among(&checkout, std::slice::from_ref(file)).ok();
+    file.exists() && cx.project.checkout_of(file).and_then(changes).is_some_and(|it| !it.is_empty())
+}
+
+fn commit_files(
+    cx: &Context,
+    ledger: &mut Ledger,
+    checkout: &Path,
+    files: &[PathBuf],
+) -> Result<Verdict> {
+    let changes = eligible_changes(cx, checkout, files)?.into_iter();
+    let (claudes, shared): (Vec<_>, Vec<_>) =
+        changes.partition(|change| ledger.is_claudes(&checkout.join(&change.path)));
+    let mut verdict = Verdict::pass();
+    if !claudes.is_empty() {
+        let Some(repository) = at_rest(checkout) else {
+            bail!("a merge, rebase or bisection is in progress")
+        };
+        let Some(branch) = git::branch(&repository) else { bail!("HEAD is detached") };
+        ensure!(!guard::refuses_commits_on(cx, &branch)?, "`no-commit-on` names {branch}");
+        let paths: Vec<_> = claudes.iter().map(|change| change.path.clone()).collect();
+        verdict = commit_check::judge_files(cx, checkout, &paths)?;
+        ensure!(verdict.decision != Decision::Deny, verdict.reasons.concat());
+        commit(checkout, &claudes, &message(cx, &claudes)?)?;
+        let made = git::recent_commits(&repository, 1).into_iter();
+        verdict
+            .for_person
+            .extend(made.map(|it| format!("committed {} {}", it.short_id, it.subject)));
+    }
+    ledger.forget(files);
+    Ok(verdict.and(left_alone(cx, &shared)))
+}
+
+fn message(cx: &Context, changes: &[Change]) -> Result<String> {
+    let lint = cx.config.options(commit_lint::HOOK.name).map_err(Clone::clone)?;
+    let names = changes.iter().filter_map(|change| change.path.rsplit('/').next());
+    let names = text::some_of(names, 3);
+    let message = match cx.options.text(&MESSAGE) {
+        Some(template) => template.replace("{files}", &names),
+        None => {
+            let all = |codes: &[u8]| {
+                changes.iter().all(|it| it.code.iter().any(|code| codes.contains(code)))
+            };
+            let verb =
+                [(all(b"?A"), "add"), (all(b"D"), "remove")].into_iter().find(|(fits, _)| *fits);
+            let verb = verb.map_or("update", |(_, verb)| verb);
+            let kind =
+                if changes.iter().all(|it| it.path.ends_with(".md")) { "docs" } else { "chore" };
+            commit_lint::header(lint, kind, &format!("{verb} {names}"))
+        }
+    };
+    if cx.config.is_on(commit_lint::HOOK.name) {
+        let problems = commit_lint::problems(lint, &message);
+        ensure!(problems.is_empty(), "commit-lint refuses the message: {}", problems.join(" "));
+    }
+    Ok(message)
+}
+
+/// `git commit --only` changes the index and the branch together, or neither.
+fn commit(checkout: &Path, changes: &[Change], message: &str) -> Result<()> {
+    let on = |changes: &[&Change], arguments: &[&str]| -> Result<_> {
+        let pathspecs: Vec<_> = changes.iter().map(|it| format!(":(literal){}", it.path)).collect();
+        let git = git::command(checkout)?.args(arguments);
+        Ok(git.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).input(pathspecs.join("\0")))
+    };
+    git::wait_for_index(checkout);
+    let new: Vec<_> = changes.iter().filter(|change| change.is_untracked()).collect();
+    if !new.is_empty() {
+        git::output(on(&new, &["add", "--intent-to-add", "--sparse"])?)?;
+    }
+    let commit = on(&Vec::from_iter(changes), &["commit", "--quiet", "--only", "-m", message])?;
+    let failure = match commit.timeout(DEADLINE).run() {
+        Ok(finished) if finished.succeeded() => return Ok(()),
+        Ok(finished) => anyhow::anyhow!(
+            "git refused:\n{}",
+            text::clip(&crate::secret::mask(&finished.output()), 1500)
+        ),
+        Err(error) => error,
+    };
+    if failure.is::<TimedOut>() {
+        // git held the lock all that time, and was stopped before it could give it back.
+        let _ = std::fs::remove_file(project::git_folder(checkout).join("index.lock"));
+    }
+    if !new.is_empty() {
+        on(&new, &["rm", "--cached", "--quiet", "--force", "--sparse"])?.run()?;
+    }
+    Err(failure)
+}

@@ -1,0 +1,61 @@
+//! auto-stage.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::ledger::Ledger;
+use super::{EXCLUDE, at_rest, eligible_changes, left_alone};
+use crate::client::{Moment, Tool, Trigger, Verdict};
+use crate::hooks::{Context, Hook};
+use crate::project::paths;
+use crate::{git, text};
+
+pub const HOOK: Hook = Hook {
+    about: "Stage the files that Claude edited",
+    details: "Stages each file that Claude edited; under `run`, after it has been formatted and linted. \
+        It leaves alone ignored files, those that `protect` covers, and any file that also holds your \
+        own staged or unstaged work. It does nothing during a merge, rebase or bisection.\n",
+    options: &[&EXCLUDE],
+    ..Hook::new("auto-stage", ON, run)
+};
+
+const ON: &[Trigger] = &[Trigger::Before(Tool::Edit), Trigger::After(Tool::Edit), Trigger::Edits];
+
+fn run(cx: &Context) -> Result<Verdict> {
+    if cx.is_rehearsal {
+        let Moment::Edited(files) = cx.moment else { return Ok(Verdict::pass()) };
+        let names = text::some_of(files.iter().map(|file| cx.project.show(file)), 5);
+        return Ok(Verdict::tell_person(format!(
+            "would stage {names}, unless it holds work of yours"
+        )));
+    }
+    let mut ledger = Ledger::open(cx, HOOK.name);
+    ledger.follow_tool()?;
+    let staged = match cx.moment {
+        Moment::Edited(files) => stage(cx, &mut ledger, files),
+        _ => Ok(Verdict::pass()),
+    };
+    // With no memory, each edit is judged by itself.
+    let _ = ledger.save();
+    staged
+}
+
+fn stage(cx: &Context, ledger: &mut Ledger, edited: &[PathBuf]) -> Result<Verdict> {
+    let edited: Vec<_> = edited.iter().map(|file| paths::real(file)).collect();
+    ledger.accept(&edited);
+    let mut verdict = Verdict::pass();
+    for (checkout, files) in ledger.files(|path| edited.iter().any(|file| file == path)) {
+        if at_rest(&checkout).is_none() {
+            continue;
+        }
+        let changes = eligible_changes(cx, &checkout, &files)?.into_iter();
+        let (claudes, shared): (Vec<_>, Vec<_>) =
+            changes.partition(|change| ledger.is_claudes(&checkout.join(&change.path)));
+        let paths: Vec<_> = claudes.into_iter().map(|change| change.path).collect();
+        git::wait_for_index(&checkout);
+        git::stage(git::command(&checkout)?, &paths)?;
+        verdict = verdict.and(left_alone(cx, &shared));
+    }
+    Ok(verdict)
+}

@@ -1,0 +1,158 @@
+//! The checks on what has to change along with a file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+use git2::Odb;
+use serde_json::Value;
+
+use super::content::text_of;
+use super::report::Problem;
+use super::{NEEDS_TEST, PATH, TOGETHER, WITH};
+use crate::config::Options;
+use crate::git::{Index, StagedFile};
+use crate::hooks::protect::LOCKFILES;
+use crate::project::{Patterns, Subject, paths};
+
+pub fn problems(options: &Options, index: &Index, files: &[StagedFile]) -> Result<Vec<Problem>> {
+    let objects = index.objects()?;
+    let changed = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.old_path));
+    let changed: Vec<_> = changed.map(String::as_str).collect();
+    let mut problems = Vec::new();
+    for entry in options.tables(&TOGETHER) {
+        problems.extend(changed_alone(entry, &changed)?);
+    }
+    problems
+        .extend(files.iter().filter_map(|file| stale_lockfile(index, &objects, file, &changed)));
+    if options.flag(&NEEDS_TEST) {
+        problems.extend(untested(index, &objects, files)?);
+    }
+    Ok(problems)
+}
+
+fn changed_alone(entry: &Options, changed: &[&str]) -> Result<Vec<Problem>> {
+    let (paths, with) = (entry.patterns(&PATH)?, entry.patterns(&WITH)?);
+    if paths.is_empty() || with.is_empty() {
+        return Err(entry.mistake(&TOGETHER, "needs `path` and `with` in each entry"));
+    }
+    if changed.iter().any(|path| with.matches(&Subject::relative(path))) {
+        return Ok(Vec::new());
+    }
+    let complaint = format!("changed without {}. Update that too", entry.list(&WITH).join(" or "));
+    let alone = changed.iter().filter(|path| paths.matches(&Subject::relative(path)));
+    Ok(alone.map(|path| Problem::new("together", *path, &complaint)).collect())
+}
+
+/// Each manifest, and the lockfiles that may follow it.
+const MANIFESTS: &[(&str, &[&str])] = &[
+    (
+        "package.json",
+        &[
+            "pnpm-lock.yaml",
+            "yarn.lock",
+            "bun.lock",
+            "bun.lockb",
+            "npm-shrinkwrap.json",
+            "package-lock.json",
+        ],
+    ),
+    ("Cargo.toml", &["Cargo.lock"]),
+    ("pyproject.toml", &["uv.lock", "poetry.lock", "pdm.lock"]),
+    ("Pipfile", &["Pipfile.lock"]),
+    ("composer.json", &["composer.lock"]),
+    ("go.mod", &["go.sum"]),
+    ("Gemfile", &["Gemfile.lock"]),
+];
+
+fn stale_lockfile(
+    index: &Index,
+    objects: &Odb,
+    file: &StagedFile,
+    changed: &[&str],
+) -> Option<Problem> {
+    let manifest = Path::new(&file.path);
+    let (name, lockfiles) = MANIFESTS.iter().find(|(name, _)| manifest.ends_with(name))?;
+    // A workspace keeps one lockfile at its top.
+    let places =
+        manifest.ancestors().skip(1).flat_map(|folder| lockfiles.iter().map(|it| folder.join(it)));
+    let is_kept = |path: &Path| {
+        index.checkout.join(path).is_file() && index.repository.is_path_ignored(path) == Ok(false)
+    };
+    let lockfile = paths::slashed(&places.into_iter().find(|path| is_kept(path))?);
+    let needs = |blob| dependencies(name, &text_of(objects, blob));
+    if changed.contains(&lockfile.as_str()) || needs(file.old) == needs(file.new) {
+        return None;
+    }
+    let (_, updater) = LOCKFILES.iter().find(|(name, _)| lockfile.ends_with(name))?;
+    let complaint = format!("its dependencies changed and {lockfile} did not. Run `{updater}`");
+    Some(Problem::new("lockfile", &file.path, complaint).warning())
+}
+
+/// The parts of a manifest that a lockfile follows, in a form that can be compared.
+fn dependencies(manifest: &str, text: &str) -> Vec<Value> {
+    let document = match manifest {
+        "go.mod" | "Gemfile" => {
+            let lines = text.lines().filter_map(|line| line.split("//").next()?.split('#').next());
+            let listed =
+                lines.map(str::trim).filter(|line| line.starts_with("gem ") || line.contains(" v"));
+            return listed.map(Value::from).collect();
+        }
+        "package.json" | "composer.json" => serde_json::from_str(text).ok(),
+        _ => toml::from_str(text).ok(),
+    };
+    let mut found = Vec::new();
+    let mut pending = Vec::from_iter(document);
+    while let Some(value) = pending.pop() {
+        let Value::Object(mut fields) = value else { continue };
+        fields.sort_keys();
+        for (key, value) in fields {
+            let lists_packages = key.contains("ependenc")
+                || ["require", "require-dev", "overrides", "resolutions"].contains(&key.as_str())
+                || (manifest == "Pipfile" && key.ends_with("packages"));
+            if lists_packages { &mut found } else { &mut pending }.push(value);
+        }
+    }
+    found
+}
+
+const SOURCES: &[&str] = &[
+    "*.{ts,tsx,js,jsx,mjs,vue,svelte,py,rs,go,java,kt,cs,rb,php,swift,c,cc,cpp}",
+    "!*.{d.ts,config.*,stories.*}",
+    "!{index.*,main.*,types.*,__init__.py,__main__.py,setup.py,build.rs,mod.rs,lib.rs}",
+    "!{docs,examples,scripts,migrations,benches,vendor}/",
+];
+const TESTS: &[&str] = &[
+    "{test,tests,__tests__,spec,e2e,*.tests}/",
+    "*{.test,.spec,_test,_spec}.*",
+    "test_*",
+    "conftest.py",
+    "*{test,tests}.{java,kt,cs,php,swift}",
+];
+
+fn untested(index: &Index, objects: &Odb, files: &[StagedFile]) -> Result<Vec<Problem>> {
+    let (sources, tests) =
+        (Patterns::new(SOURCES.iter().copied())?, Patterns::new(TESTS.iter().copied())?);
+    let is_test = |path: &str| tests.matches(&Subject::relative(path));
+    let tested: HashSet<_> =
+        index.paths()?.iter().filter(|path| is_test(path)).map(|path| topic(path)).collect();
+    let lacks_test = |file: &&StagedFile| {
+        (file.old.is_none() && file.new.is_some())
+            && sources.matches(&Subject::relative(&file.path))
+            && !is_test(&file.path)
+            && !tested.contains(&topic(&file.path))
+            && !text_of(objects, file.new).contains("#[cfg(test)]")
+    };
+    let problem = |file: &StagedFile| {
+        Problem::new("needs-test", &file.path, "new, with no test named after it. Add one")
+            .warning()
+    };
+    Ok(files.iter().filter(lacks_test).map(problem).collect())
+}
+
+/// `cartitem` for `CartItem.tsx`, `cart-item.test.ts`, `test_cart_item.py` and `CartItemTests.cs`.
+fn topic(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem).replace(['.', '-', '_'], "");
+    ["tests", "test", "spec"].iter().fold(stem, |stem, word| stem.replace(word, ""))
+}

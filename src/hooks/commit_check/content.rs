@@ -1,0 +1,185 @@
+//! The checks on what each file gains.
+
+use anyhow::Result;
+use git2::{DiffOptions, Odb, Oid, Patch};
+use regex_lite::Regex;
+
+use super::report::Problem;
+use super::{DENY, FORBID, Judge, MATCHES, MAX_FILE_SIZE, PATH, WARN};
+use crate::config::Options;
+use crate::git::{Comparison, Objection, StagedFile};
+use crate::hooks::protect::{LOCKFILES, Policy, Protection};
+use crate::hooks::secrets::Allowed;
+use crate::project::{Patterns, Subject};
+use crate::{files, text};
+
+pub fn problems(
+    judge: Judge,
+    comparison: &Comparison,
+    files: &[StagedFile],
+) -> Result<Vec<Problem>> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let objects = comparison.index.objects()?;
+    let objections = comparison.objections()?;
+    let limit = size_limit(judge.options)?;
+    let allowed = Allowed::of(judge.config)?;
+    let policy = Policy::of(judge.project, judge.config)?;
+    let forbidden: Vec<_> =
+        judge.options.tables(&FORBID).map(Forbidden::new).collect::<Result<_>>()?;
+    let mut problems = Vec::new();
+    for file in files {
+        let (old, new) = (text_of(&objects, file.old), text_of(&objects, file.new));
+        let size = |blob: Option<Oid>| {
+            blob.and_then(|id| objects.read_header(id).ok()).map_or(0, |it| it.0 as u64)
+        };
+        problems.extend(too_large(&file.path, size(file.old), size(file.new), limit));
+        problems
+            .extend(objections.get(&file.path).into_iter().flat_map(|it| objected(file, &new, it)));
+        for entry in &forbidden {
+            problems.extend(entry.problems(file, &old, &new)?);
+        }
+        let path = comparison.index.checkout.join(&file.path);
+        let mut secrets = added_secrets(&allowed, file, &old, &new);
+        let is_new = file.old.is_none() && file.new.is_some();
+        if is_new && let Some(Protection::Secret { holds, .. }) = policy.hides(&path) {
+            let complaint =
+                format!("such a file holds {holds}. Unstage it, and add it to .gitignore");
+            secrets.push(Problem::new("secret", &file.path, complaint));
+        }
+        if !secrets.is_empty() && !allowed.covers(judge.project, &path)? {
+            problems.append(&mut secrets);
+        }
+    }
+    Ok(problems)
+}
+
+/// With line feeds only. Empty for a blob that is absent, binary or too large to read.
+pub fn text_of(objects: &Odb, blob: Option<Oid>) -> String {
+    let is_small = |id: &Oid| {
+        objects.read_header(*id).is_ok_and(|(size, _)| size as u64 <= files::MAX_FILE_MIB << 20)
+    };
+    let Some(blob) = blob.filter(is_small).and_then(|id| objects.read(id).ok()) else {
+        return String::new();
+    };
+    // A token is ASCII, so it survives in text of another encoding.
+    let text = encoding_rs::UTF_8.decode(blob.data()).0;
+    if text.contains('\0') { String::new() } else { text.replace("\r\n", "\n") }
+}
+
+/// In bytes.
+pub fn size_limit(options: &Options) -> Result<u64> {
+    let written = options.text(&MAX_FILE_SIZE).unwrap_or_default().to_lowercase();
+    let number = written.trim_end_matches(char::is_alphabetic);
+    let unit = written[number.len()..].trim_end_matches('b').trim_end_matches('i');
+    let power = ["", "k", "m", "g"].iter().position(|known| *known == unit);
+    match number.trim().parse::<f64>().ok().zip(power) {
+        Some((0.0, _)) => Ok(u64::MAX),
+        Some((number @ 0.0.., power)) => Ok((number * 1024f64.powi(power as i32)) as u64),
+        _ => Err(options.mistake(&MAX_FILE_SIZE, "takes a size such as 500KB or 5MB")),
+    }
+}
+
+pub fn too_large(path: &str, old_size: u64, size: u64, limit: u64) -> Option<Problem> {
+    let is_lockfile = || LOCKFILES.iter().any(|(name, _)| path.rsplit('/').next() == Some(name));
+    (old_size <= limit && size > limit && !is_lockfile()).then(|| {
+        let place = format!("{path} ({})", show_size(size));
+        let complaint =
+            format!("larger than {}. Leave it out, or track it with Git LFS", show_size(limit));
+        Problem::new("max-file-size", place, complaint)
+    })
+}
+
+fn show_size(bytes: u64) -> String {
+    match bytes {
+        0..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{} KB", bytes.div_ceil(1024)),
+        _ => format!("{} MB", (bytes * 10).div_ceil(1 << 20) as f64 / 10.0),
+    }
+}
+
+fn objected(file: &StagedFile, text: &str, objections: &[Objection]) -> Vec<Problem> {
+    // Seven equals signs alone underline a heading in Markdown and reStructuredText.
+    let has_marker = text.lines().any(|line| line.starts_with("<<<") || line.starts_with(">>>>"));
+    let problem = |Objection { line, cause }: &Objection| {
+        let place = format!("{}:{line}", file.path);
+        if cause.contains("conflict marker") {
+            let complaint = "a conflict marker. Finish resolving the conflict";
+            has_marker.then(|| Problem::new("conflict-marker", place, complaint))
+        } else {
+            Some(Problem::new("whitespace", place, format!("{cause}. Remove it")))
+        }
+    };
+    objections.iter().filter_map(problem).collect()
+}
+
+fn added_secrets(allowed: &Allowed, file: &StagedFile, old: &str, new: &str) -> Vec<Problem> {
+    let (mut line, mut counted) = (1, 0);
+    let problem = |finding: crate::secret::Finding| {
+        line += text::line_at(&new[counted..], finding.range.start - counted) - 1;
+        counted = finding.range.start;
+        let complaint = format!("{}. Read it from the environment instead", finding.kind.name);
+        Problem::new("secret", format!("{}:{line}", file.path), complaint)
+    };
+    allowed.added(new, || old.to_owned()).map(problem).collect()
+}
+
+/// One entry of `forbid`.
+struct Forbidden<'a> {
+    entry: &'a Options,
+    paths: Patterns<'a>,
+    expression: Option<Regex>,
+}
+
+impl<'a> Forbidden<'a> {
+    fn new(entry: &'a Options) -> Result<Self> {
+        if !entry.is_set(&PATH) && !entry.is_set(&MATCHES) {
+            return Err(entry.mistake(&FORBID, "needs `path`, `matches` or both in each entry"));
+        }
+        Ok(Self { entry, paths: entry.patterns(&PATH)?, expression: entry.regex(&MATCHES)? })
+    }
+
+    fn problems(&self, file: &StagedFile, old: &str, new: &str) -> Result<Vec<Problem>> {
+        if !self.paths.is_empty() && !self.paths.matches(&Subject::relative(&file.path)) {
+            return Ok(Vec::new());
+        }
+        let (what, places) = match &self.expression {
+            Some(expression) => {
+                let lines = added_lines(old, new, |line| expression.is_match(line))?;
+                let places = lines.iter().map(|line| format!("{}:{line}", file.path));
+                (format!("matches `{expression}`"), places.collect())
+            }
+            None => (
+                "may not be committed".to_owned(),
+                Vec::from_iter(file.new.map(|_| file.path.clone())),
+            ),
+        };
+        let why = self.entry.text(&DENY).or(self.entry.text(&WARN)).unwrap_or("Take it out");
+        let refuses = self.entry.is_set(&DENY) || !self.entry.is_set(&WARN);
+        let complaint = format!("{what}. {}", why.trim_end_matches('.'));
+        let problem = |place| Problem { refuses, ..Problem::new("forbid", place, &complaint) };
+        Ok(places.into_iter().map(problem).collect())
+    }
+}
+
+/// The numbers of the lines that `new` adds to `old` and that are `wanted`.
+fn added_lines(old: &str, new: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<u32>> {
+    // A last line is not new for having gained its line break.
+    let old = format!("{}\n", old.trim_end_matches('\n'));
+    let new = format!("{}\n", new.trim_end_matches('\n'));
+    let mut options = DiffOptions::new();
+    let options = Some(options.context_lines(0).force_text(true));
+    let mut numbers = Vec::new();
+    Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, options)?.print(
+        &mut |_, _, line| {
+            if line.origin() == '+'
+                && wanted(String::from_utf8_lossy(line.content()).trim_end_matches('\n'))
+            {
+                numbers.extend(line.new_lineno());
+            }
+            true
+        },
+    )?;
+    Ok(numbers)
+}

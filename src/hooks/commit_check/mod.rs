@@ -1,0 +1,158 @@
+//! Checks what a commit would contain.
+
+mod companions;
+mod content;
+mod replay;
+mod report;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use git2::{Oid, Repository};
+use replay::Replay;
+use report::Problem;
+
+use super::{Context, GitHook, Hook};
+use crate::client::{Tool, Trigger, Verdict};
+use crate::config::{Config, Kind, Opt, Options, Preset};
+use crate::git::{self, Comparison, Index, StagedFile};
+use crate::project::Project;
+use crate::shell::Script;
+
+pub const HOOK: Hook = Hook {
+    about: "Check what a commit would contain",
+    details: include_str!("details.md"),
+    options: &[&FORBID, &TOGETHER, &NEEDS_TEST, &MAX_FILE_SIZE],
+    git_hook: Some(GitHook { flag: &STAGED, run: run_for_git }),
+    ..Hook::new("commit-check", &[Trigger::Before(Tool::Shell)], run)
+};
+
+const FORBID: Opt =
+    Opt::new("forbid", Kind::Tables(&[&PATH, &MATCHES, &DENY, &WARN]), "What may not be added")
+        .protecting();
+const PATH: Opt = Opt::new("path", Kind::Patterns, "The files that the entry is about");
+const MATCHES: Opt = Opt::new("matches", Kind::Regex, "What an added line may not hold");
+const DENY: Opt = Opt::new("deny", Kind::Text, "Why the commit is refused");
+const WARN: Opt = Opt::new("warn", Kind::Text, "A warning to give instead of refusing");
+const TOGETHER: Opt =
+    Opt::new("together", Kind::Tables(&[&PATH, &WITH]), "Paths that change only with another");
+const WITH: Opt = Opt::new("with", Kind::Patterns, "What has to change as well");
+const NEEDS_TEST: Opt =
+    Opt::new("needs-test", Kind::Flag, "Warn of a new source file with no test");
+const MAX_FILE_SIZE: Opt =
+    Opt::new("max-file-size", Kind::Text, "The largest file, such as `500KB`; `0` for no limit")
+        .preset(Preset::Text("5MB"));
+const STAGED: Opt = Opt::new("staged", Kind::Flag, "Check the index, as git's pre-commit hook");
+
+/// More commits in one line than this are judged together with the last.
+const MAX_COMMITS: usize = 8;
+
+/// What the checks work with.
+#[derive(Clone, Copy)]
+struct Judge<'a> {
+    project: &'a Project,
+    config: &'a Config,
+    options: &'a Options,
+}
+
+fn run(cx: &Context) -> Result<Verdict> {
+    let mentions_commit = |text: &str| memchr::memmem::find(text.as_bytes(), b"commit").is_some();
+    let script = cx.command_text().filter(|text| mentions_commit(text)).and_then(|_| cx.script());
+    let Some(script) = script else { return Ok(Verdict::pass()) };
+    let mut commits: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (at, command) in script.commands.iter().enumerate().filter(|(_, it)| !it.remote) {
+        let git = command.git().filter(|git| git.commit().is_some_and(|commit| !commit.dry_run));
+        if let Some(checkout) = git.and_then(|git| cx.project.checkout_of(&git.dir?)) {
+            commits.entry(checkout).or_default().push(at);
+        }
+    }
+    let judge = Judge { project: cx.project, config: cx.config, options: cx.options };
+    let mut problems = Vec::new();
+    for (checkout, commits) in commits {
+        if let Some(repository) = git::open(&checkout) {
+            problems.extend(judge.script(script, &commits, &checkout, &repository)?);
+        }
+    }
+    Ok(report::for_claude(problems))
+}
+
+fn run_for_git(project: &Project, config: &Config, options: &Options) -> Result<Verdict> {
+    let repository = git::open(&project.cwd).context("this is not a git repository")?;
+    let checkout = repository.workdir().context("this repository has no work tree")?;
+    let index = Index::of(checkout, &repository);
+    let problems = Judge { project, config, options }.commit(&index, false, checkout, &[])?;
+    Ok(report::for_person(problems))
+}
+
+/// What this hook, if it is on, says about committing `paths` of `checkout` as they are on disk.
+pub fn judge_files(cx: &Context, checkout: &Path, paths: &[String]) -> Result<Verdict> {
+    let repository = cx.config.is_on(HOOK.name).then(|| git::open(checkout)).flatten();
+    let Some(repository) = repository else { return Ok(Verdict::pass()) };
+    let options = cx.config.options(HOOK.name).map_err(Clone::clone)?;
+    let scratch = git::Scratch::copy_of(checkout, &repository)?;
+    git::output(scratch.index.git(checkout)?.args(["reset", "-q", "--", ":/"]))?;
+    git::stage(scratch.index.git(checkout)?, paths)?;
+    let judge = Judge { project: cx.project, config: cx.config, options };
+    Ok(report::for_person(judge.commit(&scratch.index, false, checkout, &[])?))
+}
+
+impl Judge<'_> {
+    /// `commits` are the places in `script` of the commands that commit to `checkout`.
+    fn script(
+        self,
+        script: &Script,
+        commits: &[usize],
+        checkout: &Path,
+        repository: &Repository,
+    ) -> Result<Vec<Problem>> {
+        let mut replay =
+            Replay::new(checkout, repository, script, content::size_limit(self.options)?);
+        let judged = &commits[commits.len().saturating_sub(MAX_COMMITS)..];
+        let mut problems = Vec::new();
+        for (at, command) in script.commands.iter().enumerate().take(judged[judged.len() - 1] + 1) {
+            let Some(git) = command.git() else { continue };
+            let is_here = |dir: &&Path| self.project.checkout_of(dir).as_deref() == Some(checkout);
+            let Some(dir) = git.dir.as_deref().filter(|dir| dir.is_dir()).filter(is_here) else {
+                continue;
+            };
+            let only = replay.play(&git, dir, at)?;
+            if let Some(commit) = git.commit().filter(|_| judged.contains(&at)) {
+                problems.extend(self.commit(replay.index(), commit.amend, dir, &only)?);
+            }
+        }
+        Ok(problems.into_iter().chain(replay.oversized()).collect())
+    }
+
+    fn commit(
+        self,
+        index: &Index,
+        amends: bool,
+        folder: &Path,
+        pathspecs: &[String],
+    ) -> Result<Vec<Problem>> {
+        let head = index.repository.head().and_then(|head| head.peel_to_commit()).ok();
+        let against = |base| Comparison { index, base, folder, pathspecs };
+        let own = against(head.as_ref().map(git2::Commit::id));
+        let files = own.files()?;
+        let mut problems = content::problems(self, &own, &files)?;
+        if let Ok(other) = index.repository.refname_to_id("MERGE_HEAD") {
+            // What either side of a merge already has is not being added.
+            let other = against(Some(other));
+            let also: HashSet<_> =
+                content::problems(self, &other, &other.files()?)?.into_iter().collect();
+            problems.retain(|problem| also.contains(problem));
+            return Ok(problems);
+        }
+        let whole_commit = match head.filter(|_| amends) {
+            Some(head) => amended(index, head.parent_id(0).ok())?,
+            None => files,
+        };
+        problems.extend(companions::problems(self.options, index, &whole_commit)?);
+        Ok(problems)
+    }
+}
+
+fn amended(index: &Index, parent: Option<Oid>) -> Result<Vec<StagedFile>> {
+    Comparison { index, base: parent, folder: index.checkout, pathspecs: &[] }.files()
+}

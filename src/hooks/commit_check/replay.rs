@@ -1,0 +1,270 @@
+//! Plays what a command line does to the index on a copy of it.
+//!
+//! The commands are rebuilt from their parsed options, never run as typed: nothing may open an
+//! editor, change a file or take a setting from the command line.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use git2::{AttrCheckFlags, Repository};
+
+use super::content;
+use super::report::Problem;
+use crate::files;
+use crate::git::{self, Index, Scratch};
+use crate::project::paths;
+use crate::shell::{Access, Effect, Git, Options, Origin, Script, Word};
+
+const ADD: &str =
+    "A|all u|update f|force n|dry-run N|intent-to-add no-ignore-removal chmod= pathspec-from-file=";
+/// Each costs a process. Later ones are judged as they are on disk.
+const MAX_WRITTEN_FILES: usize = 100;
+
+pub struct Replay<'a> {
+    real: Index<'a>,
+    /// Made when a command first changes the index.
+    scratch: Option<Scratch<'a>>,
+    script: &'a Script,
+    size_limit: u64,
+    /// Files that were not staged on the copy, since reading them could take long.
+    oversized: BTreeMap<String, Problem>,
+}
+
+/// Which files a command stages.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(
+        checkout: &'a Path,
+        repository: &'a Repository,
+        script: &'a Script,
+        size_limit: u64,
+    ) -> Self {
+        let real = Index::of(checkout, repository);
+        Self { real, scratch: None, script, size_limit, oversized: BTreeMap::new() }
+    }
+
+    pub fn index(&self) -> &Index<'a> {
+        self.scratch.as_ref().map_or(&self.real, |scratch| &scratch.index)
+    }
+
+    pub fn oversized(self) -> impl Iterator<Item = Problem> {
+        self.oversized.into_values()
+    }
+
+    /// Plays the command at `at` in the script. Returns the pathspecs that a commit is limited to.
+    pub fn play(&mut self, git: &Git, dir: &Path, at: usize) -> Result<Vec<String>> {
+        if let Some(commit) = git.commit().filter(|commit| !commit.dry_run) {
+            let named = pathspecs(&commit.pathspecs);
+            if commit.all || !named.is_empty() {
+                self.add(dir, &named, Reach::Tracked, at)?;
+            }
+            return Ok(if commit.include { Vec::new() } else { named });
+        }
+        match git.subcommand.as_str() {
+            "add" | "stage" => {
+                let options = Options::read(&git.args, ADD);
+                let named = pathspecs(options.operands.iter().copied());
+                let reach = match (options.has("update"), options.has("force")) {
+                    (true, _) => Reach::Tracked,
+                    (_, false) => Reach::Untracked,
+                    (_, true) => Reach::Ignored,
+                };
+                let takes_all = options.has_any("all update no-ignore-removal pathspec-from-file");
+                if (takes_all || !named.is_empty()) && !options.has("dry-run") {
+                    self.add(dir, &named, reach, at)?;
+                }
+            }
+            "rm" => self.unstage(dir, git, &["rm", "-rqf", "--cached", "--ignore-unmatch"])?,
+            "reset" | "restore" => self.unstage(dir, git, &["reset", "-q"])?,
+            _ => {}
+        }
+        Ok(Vec::new())
+    }
+
+    fn start_scratch(&mut self) -> Result<&Scratch<'a>> {
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => Scratch::copy_of(self.real.checkout, self.real.repository)?,
+        };
+        Ok(self.scratch.insert(scratch))
+    }
+
+    fn unstage(&mut self, dir: &Path, git: &Git, command: &[&str]) -> Result<()> {
+        let options = Options::read(&git.args, "S|staged s|source= soft n|dry-run p|patch");
+        let operands = options.operands.iter().copied().filter(|word| word.text != "HEAD");
+        let has_no_effect = options.has_any("soft dry-run patch")
+            || (git.subcommand == "restore" && !options.has("staged"))
+            || operands.clone().any(|word| !word.known);
+        let mut named = pathspecs(operands);
+        named.extend((named.is_empty() && git.subcommand == "reset").then(|| ":/".to_owned()));
+        if has_no_effect || named.is_empty() {
+            return Ok(());
+        }
+        let index = &self.start_scratch()?.index;
+        // If it fails here it fails for real, and unstages nothing.
+        index.git(dir)?.args(command).args(["--"]).args(&named).run()?;
+        if !self.oversized.is_empty() {
+            for path in list(self.index(), dir, &["--cached", "--others"], &named)? {
+                self.oversized.remove(&path);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, dir: &Path, pathspecs: &[String], reach: Reach, at: usize) -> Result<()> {
+        self.start_scratch()?;
+        let selection: &[&str] = match reach {
+            Reach::Tracked => &["--modified"],
+            Reach::Untracked => &["--modified", "--others", "--exclude-standard"],
+            Reach::Ignored => &["--modified", "--others"],
+        };
+        let mut changed = list(self.index(), dir, selection, pathspecs)?;
+        let earlier = Earlier::new(self.script, at);
+        let checkout = self.real.checkout;
+        let (deleted, kept): (Vec<_>, _) =
+            changed.drain(..).partition(|path| earlier.deletes(&checkout.join(path)));
+        changed.extend(kept.into_iter().filter(|path| !self.set_aside_if_oversized(path)));
+        git::stage(self.index().git(checkout)?, &changed)?;
+        if !deleted.is_empty() {
+            let remove = self.index().git(checkout)?.args([
+                "update-index",
+                "--force-remove",
+                "-z",
+                "--stdin",
+            ]);
+            git::output(remove.input(deleted.join("\0")))?;
+        }
+        self.add_written(&earlier, dir, pathspecs, reach)
+    }
+
+    fn set_aside_if_oversized(&mut self, path: &str) -> bool {
+        let Index { checkout, repository, .. } = self.real;
+        let size = checkout.join(path).symlink_metadata().map_or(0, |file| file.len());
+        if size <= files::MAX_FILE_MIB << 20 {
+            return false;
+        }
+        let filter = repository.get_attr(Path::new(path), "filter", AttrCheckFlags::default());
+        let committed = repository.revparse_single(&format!("HEAD:{path}")).ok();
+        let old_size = committed.and_then(|it| Some(it.as_blob()?.size() as u64)).unwrap_or(0);
+        let problem = content::too_large(path, old_size, size, self.size_limit);
+        self.oversized
+            .extend(problem.filter(|_| filter != Ok(Some("lfs"))).map(|it| (path.into(), it)));
+        true
+    }
+
+    /// Stages the files that the line has written by now, none of which is on disk yet.
+    fn add_written(
+        &mut self,
+        earlier: &Earlier,
+        dir: &Path,
+        pathspecs: &[String],
+        reach: Reach,
+    ) -> Result<()> {
+        let Index { checkout, repository, .. } = self.real;
+        let in_checkout =
+            |(path, content)| Some((paths::within(&paths::real(path), checkout)?, content));
+        let written = earlier.written.iter().map(|(path, content)| (path.as_path(), content));
+        let written: BTreeMap<_, _> = written.filter_map(in_checkout).collect();
+        if written.is_empty() {
+            return Ok(());
+        }
+        let scratch = self.start_scratch()?;
+        let tracked: HashSet<_> = scratch.index.paths()?.into_iter().collect();
+        let is_reached = |path: &str| match reach {
+            _ if tracked.contains(path) => true,
+            Reach::Untracked => repository.is_path_ignored(path) == Ok(false),
+            _ => reach == Reach::Ignored,
+        };
+        let mut entries = Vec::new();
+        for (path, content) in written.iter().filter(|(path, _)| is_reached(path)) {
+            let store =
+                scratch.index.git(checkout)?.args(["hash-object", "-w", "--stdin", "--path", path]);
+            let id = git::output(store.input(content.as_slice()))?;
+            entries.push(format!("100644 {}\t{path}", String::from_utf8_lossy(&id).trim()));
+        }
+        // An index of these files alone lets git say which of them the pathspecs cover.
+        let candidates = scratch.sibling()?;
+        enter(&candidates, &entries)?;
+        enter(&scratch.index, &list(&candidates, dir, &["--stage"], pathspecs)?)
+    }
+}
+
+fn list(
+    index: &Index,
+    dir: &Path,
+    selection: &[&str],
+    pathspecs: &[String],
+) -> Result<Vec<String>> {
+    let git = index.git(dir)?.args(["ls-files", "-z", "--full-name"]).args(selection).args(["--"]);
+    git::records(git.args(pathspecs).args(pathspecs.is_empty().then_some(":/")))
+}
+
+fn enter(index: &Index, entries: &[String]) -> Result<()> {
+    let git = index.git(index.checkout)?.args(["update-index", "-z", "--index-info"]);
+    git::output(git.input(entries.join("\0"))).map(drop)
+}
+
+/// A word that cannot be known may stand for any file.
+fn pathspecs<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {
+    words.into_iter().map(|word| if word.known { word.text.clone() } else { ":/".into() }).collect()
+}
+
+/// What the commands before a given one do to files, as far as that can be known.
+struct Earlier {
+    written: BTreeMap<PathBuf, Vec<u8>>,
+    deleted: Vec<glob::Pattern>,
+}
+
+impl Earlier {
+    fn new(script: &Script, before: usize) -> Self {
+        let mut earlier = Self { written: BTreeMap::new(), deleted: Vec::new() };
+        for effect in script.effects.iter().filter(|effect| effect.command < before) {
+            let Some(path) = &effect.path else { continue };
+            match effect.kind {
+                Access::Delete if !effect.moved => {
+                    earlier.written.retain(|written, _| !written.starts_with(path));
+                    let spelling = paths::slashed(&paths::real(path));
+                    let pattern =
+                        if effect.word.glob { spelling } else { glob::Pattern::escape(&spelling) };
+                    earlier.deleted.extend(glob::Pattern::new(&pattern));
+                }
+                Access::Write if earlier.written.len() < MAX_WRITTEN_FILES => {
+                    if let Some(content) = earlier.result_of(effect, path) {
+                        earlier.written.insert(path.clone(), content);
+                    }
+                }
+                _ => {}
+            }
+        }
+        earlier
+    }
+
+    fn result_of(&self, effect: &Effect, path: &Path) -> Option<Vec<u8>> {
+        let current =
+            |path: &Path| self.written.get(path).cloned().or_else(|| files::read(path).ok()?);
+        let content = effect.content.as_ref().filter(|_| !path.is_dir())?;
+        let added = match &content.origin {
+            Origin::File(source) => current(source)?,
+            // A heredoc with variables in it still shows most of what is written.
+            _ if content.known || content.text.contains('\n') => content.text.clone().into_bytes(),
+            _ => return None,
+        };
+        Some([effect.append.then(|| current(path)).flatten().unwrap_or_default(), added].concat())
+    }
+
+    fn deletes(&self, path: &Path) -> bool {
+        let options =
+            glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+        let is_deleted = |path: &Path| {
+            self.deleted.iter().any(|it| it.matches_with(&paths::slashed(path), options))
+        };
+        !self.deleted.is_empty() && path.ancestors().any(is_deleted)
+    }
+}

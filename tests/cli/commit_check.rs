@@ -1,0 +1,325 @@
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::harness::events::{bash, powershell, with};
+use crate::harness::{Project, Reply, as_people_save};
+use crate::secrets::github_token;
+
+pub const CONFLICT: &str = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n";
+const COMMIT_ALL: &str = "git add -A && git commit -m 'fix: x'";
+
+fn check(project: &Project, command: &str) -> Reply {
+    project.hook("commit-check", bash(command))
+}
+
+#[test]
+fn a_refusal_lists_every_problem_and_leaves_the_repository_untouched() {
+    let project = Project::repository()
+        .file("src/说明 1.ts", CONFLICT)
+        .file("+page.ts", format!("a \n\nt = '{}' \n", github_token()))
+        .file(".env", "A=1\n")
+        .file("dump.bin", vec![0; 6 << 20]);
+    let state =
+        || (std::fs::read(project.path(".git/index")).unwrap(), project.git(&["count-objects"]));
+    let before = state();
+    assert_snapshot!(check(&project, COMMIT_ALL), @r"
+    deny: hookbelt commit-check: the commit is refused:
+    - src/说明 1.ts:1, src/说明 1.ts:3, src/说明 1.ts:5: a conflict marker. Finish resolving the conflict (rule: conflict-marker)
+    - dump.bin (6 MB): larger than 5 MB. Leave it out, or track it with Git LFS (rule: max-file-size)
+    - +page.ts:3: a GitHub token. Read it from the environment instead (rule: secret)
+    - .env: such a file holds secrets. Unstage it, and add it to .gitignore (rule: secret)
+    - +page.ts:1, +page.ts:3: trailing whitespace. Remove it (rule: whitespace)
+    Nothing was run. Fix this in a step of its own, then commit again.
+    ");
+    assert!(before == state());
+    assert_eq!(std::fs::read_dir(project.bin.with_file_name("tmp")).unwrap().count(), 0);
+}
+
+/// Each command, and whether it is refused.
+fn assert_refusals(project: &Project, cases: &[(&str, bool)]) {
+    for (command, is_refused) in cases {
+        let reply = check(project, command);
+        assert!(
+            if *is_refused { reply.decision() == "deny" } else { reply.is_silent() },
+            "{command}: {reply}"
+        );
+    }
+}
+
+#[test]
+fn it_judges_what_the_command_would_stage() {
+    let project = Project::repository().file(".gitignore", "*.log\n").file("lib/old.ts", "");
+    project.commit("chore: more");
+    let project = project
+        .file("lib/old.ts", CONFLICT)
+        .file("src/new.ts", CONFLICT)
+        .file("a.log", CONFLICT)
+        .file("good.ts", "ok\n");
+    assert_refusals(
+        &project,
+        &[
+            ("git commit -m x", false),
+            ("git commit -am x", true),
+            ("git commit -m x lib", true),
+            ("git commit --dry-run -a", false),
+            ("git add good.ts && git commit -m x", false),
+            ("git add -u; git commit -m x", true),
+            ("git add -u src; git commit -m x", false),
+            ("git add -n . && git commit -m x", false),
+            ("git add 'src/*.ts' && git commit -m x", true),
+            ("git add . ':!src' ':!lib' && git commit -m x", false),
+            ("git add -f a.log && git commit -m x", true),
+            ("cd src && git add . && git commit -m x", true),
+            ("git -C src add new.ts && git commit -m x", true),
+            ("git add $(git ls-files -m) && git commit -m x", true),
+            ("git add -A && git reset HEAD src lib && git commit -m x", false),
+            ("git add -A && git restore --staged src && git commit -m x", true),
+            ("git add -A && git commit -m x good.ts", false),
+            ("git add good.ts && git commit -m x && git add src", false),
+            ("git add good.ts && git commit -m x && git add src && git commit -m y", true),
+            ("rm -r src lib/*.ts && git add -A && git commit -m x", false),
+            ("echo 'git commit -a'", false),
+        ],
+    );
+    assert_eq!(
+        project.hook("commit-check", powershell("git add -A; git commit -m x")).decision(),
+        "deny"
+    );
+}
+
+#[test]
+fn the_staged_content_counts_and_not_the_work_trees() {
+    let project = Project::repository().file("a.ts", CONFLICT);
+    project.git(&["add", "a.ts"]);
+    project.write("a.ts", "resolved\n");
+    assert_refusals(
+        &project,
+        &[
+            ("git commit -m x", true),
+            ("git commit -am x", false),
+            ("git commit -m x README.md", false),
+            ("git commit -i -m x README.md", true),
+            ("git rm --cached a.ts && git commit -m x", false),
+        ],
+    );
+}
+
+#[test]
+fn files_that_the_same_line_writes_are_judged() {
+    let project = Project::repository().file(".gitignore", "*.log\n").file("~/bad.txt", CONFLICT);
+    assert_refusals(
+        &project,
+        &[
+            (
+                &format!("mkdir d; cat > d/a.ts <<'E'\n{CONFLICT}E\ngit add d && git commit -m x"),
+                true,
+            ),
+            ("echo 'a ' > a.ts && git add README.md && git commit -m x", false),
+            ("echo 'a ' > a.ts && git commit -am x", false),
+            ("echo 'a ' >> README.md && git commit -am x", true),
+            ("echo 'a ' > a.log && git add -A && git commit -m x", false),
+            ("cp ~/bad.txt a.ts && git add a.ts && git commit -m x", true),
+            ("git add -A && echo 'a ' > a.ts && git commit -m x", false),
+        ],
+    );
+    project.write("a.ts", CONFLICT);
+    assert_refusals(&project, &[("echo fixed > a.ts && git add -A && git commit -m x", false)]);
+}
+
+#[test]
+fn old_lines_renames_crlf_headings_and_gits_attributes_pass() {
+    let old = format!("old \n{CONFLICT}{}\n", github_token());
+    let project = Project::repository().file("a.ts", &old).file("b.ts", old.repeat(2));
+    project.commit("chore: legacy");
+    std::fs::rename(project.path("b.ts"), project.path("c.ts")).unwrap();
+    let project = project
+        .file("a.ts", format!("new\n{old}"))
+        .file("dos.txt", "one\r\ntwo\r\n\r\n")
+        .file("guide.rst", "Install\n=======\n")
+        .file(".gitattributes", "*.md -whitespace\n")
+        .file("notes.md", "a line break  \n")
+        .file("image.png", b"\0 \n<<<<<<< a\n");
+    assert_refusals(&project, &[(COMMIT_ALL, false)]);
+}
+
+#[test]
+fn a_secret_is_found_however_the_file_was_saved_unless_it_is_allowed() {
+    let project = Project::repository();
+    for saved in as_people_save(&format!("# 配置\nt = {}\n", github_token())) {
+        project.write("fixtures/a.txt", saved);
+        assert!(check(&project, COMMIT_ALL).reason().contains("a.txt:2: a GitHub token"));
+    }
+    assert_refusals(&project.config("[secrets]\nallow = ['fixtures/']\n"), &[(COMMIT_ALL, false)]);
+}
+
+#[test]
+fn forbid_refuses_or_warns_by_path() {
+    let config = "[commit-check]\nforbid = [\n  { path = 'src/', matches = 'console\\.log', deny = 'Use the logger.' },\n  { matches = 'FIXME$', warn = 'File a ticket.' },\n  { path = '*.sqlite' },\n]\n";
+    let project = Project::repository().config(config).file("src/a.ts", "console.log(1)");
+    project.commit("chore: legacy");
+    let project =
+        project.file("src/a.ts", "console.log(1)\n// FIXME\r\n").file("b.ts", "console.log(2)\n");
+    assert_snapshot!(check(&project, COMMIT_ALL).for_claude(), @r"
+    the commit may be incomplete or unfinished:
+    - src/a.ts:2: matches `FIXME$`. File a ticket (warning: forbid)
+    ");
+    assert_snapshot!(check(&project.file("src/a.ts", "\nconsole.log(3)\n").file("a.sqlite", ""), COMMIT_ALL), @r"
+    deny: hookbelt commit-check: the commit is refused:
+    - src/a.ts:2: matches `console\.log`. Use the logger (rule: forbid)
+    - a.sqlite: may not be committed. Take it out (rule: forbid)
+    Nothing was run. Fix this in a step of its own, then commit again.
+    ");
+}
+
+#[test]
+fn together_requires_one_path_to_change_with_another() {
+    let project = Project::repository()
+        .config("[commit-check]\ntogether = [{ path = 'guide/', with = 'VERSION' }]\n");
+    project.write("guide/a.md", "a\n");
+    assert!(check(&project, COMMIT_ALL).reason().contains("guide/a.md: changed without VERSION"));
+    assert_refusals(&project, &[(&format!("echo 2 > VERSION && {COMMIT_ALL}"), false)]);
+    project.write("VERSION", "2\n");
+    project.commit("docs: both");
+    project.write("guide/a.md", "b\n");
+    assert_refusals(
+        &project,
+        &[("git commit -a --amend --no-edit", false), ("git commit -am x", true)],
+    );
+}
+
+#[test]
+fn changed_dependencies_without_their_lockfile_get_a_warning() {
+    for (manifest, lockfile, text) in [
+        (
+            "app/package.json",
+            "pnpm-lock.yaml",
+            "{\"version\": \"A\", \"devDependencies\": {\"x\": \"B\"}}\n",
+        ),
+        (
+            "Cargo.toml",
+            "Cargo.lock",
+            "[package]\nedition = 'A'\n[target.x.dependencies]\nx = 'B'\n",
+        ),
+        ("pyproject.toml", "uv.lock", "[project]\nreadme = 'A'\ndependencies = ['B']\n"),
+        ("go.mod", "go.sum", "module A\nrequire x vB\n"),
+    ] {
+        let project = Project::repository().file(manifest, text).file(lockfile, "1\n");
+        project.commit("chore: depend");
+        project.write(manifest, text.replace('A', "2"));
+        assert_refusals(&project, &[(COMMIT_ALL, false)]);
+        project.write(manifest, text.replace('B', "2"));
+        let reply = check(&project, COMMIT_ALL);
+        assert!(
+            reply.decision() == "pass"
+                && reply.for_claude().contains(&format!("{lockfile} did not")),
+            "{reply}"
+        );
+        assert_refusals(&project.file(lockfile, "2\n"), &[(COMMIT_ALL, false)]);
+    }
+}
+
+#[test]
+fn needs_test_warns_of_new_sources_that_no_test_is_named_after() {
+    let files = [
+        "src/CartItem.tsx",
+        "src/cart-item.test.ts",
+        "app/tax.py",
+        "tests/test_tax.py",
+        "src/pay.ts",
+        "vite.config.ts",
+        "a.md",
+    ];
+    let project = files.iter().fold(Project::repository(), |project, name| project.file(name, ""));
+    project.write("src/inline.rs", "#[cfg(test)]\nmod tests {}\n");
+    assert_snapshot!(project.hook("commit-check --needs-test", bash(COMMIT_ALL)).for_claude(), @r"
+    the commit may be incomplete or unfinished:
+    - src/pay.ts: new, with no test named after it. Add one (warning: needs-test)
+    ");
+}
+
+#[test]
+fn the_size_limit_takes_units_and_a_huge_file_is_not_read() {
+    let project =
+        Project::repository().file("a.bin", vec![0; 2000]).file("yarn.lock", vec![0; 9000]);
+    let with_limit =
+        |limit| project.hook(&format!("commit-check --max-file-size {limit}"), bash(COMMIT_ALL));
+    assert_eq!(
+        ["1999", "1.5kb", "2KiB", "0"].map(|it| with_limit(it).decision() == "deny"),
+        [true, true, false, false]
+    );
+    assert!(with_limit("big").for_person().contains("takes a size such as 500KB"));
+    std::fs::File::create(project.path("huge.iso")).unwrap().set_len(64 << 20).unwrap();
+    assert!(with_limit("5MB").reason().contains("huge.iso (64 MB)"));
+    assert_refusals(&project, &[("git add -A && git reset huge.iso && git commit -m x", false)]);
+}
+
+#[test]
+fn it_works_in_unusual_checkouts() {
+    for (kind, project) in Project::unusual_checkouts() {
+        assert!(check(&project, &format!("echo ok > a.ts; {COMMIT_ALL}")).is_silent(), "{kind}");
+        project.write("a.ts", github_token());
+        let reply = check(&project, COMMIT_ALL);
+        assert!(reply.reason().contains("a.ts:1: a GitHub token"), "{kind}: {reply}");
+    }
+    assert!(check(&Project::new().file("a.ts", CONFLICT), COMMIT_ALL).is_silent());
+    assert!(
+        check(&Project::repository().without_tools(), COMMIT_ALL)
+            .for_person()
+            .contains("git is not installed")
+    );
+}
+
+#[test]
+fn a_merge_is_refused_until_it_is_resolved_and_the_other_side_is_not_judged() {
+    let project = Project::in_a_merge();
+    assert_refusals(&project, &[(COMMIT_ALL, true)]);
+    project.write("README.md", "# Both\n");
+    assert!(project.read("theirs.txt").ends_with(" \n"));
+    assert_refusals(&project, &[(COMMIT_ALL, false)]);
+}
+
+#[test]
+fn worktrees_and_submodules_are_judged_and_a_strangers_clone_is_not() {
+    let project = Project::with_submodule();
+    project.git(&["worktree", "add", "-q", "../task"]);
+    project.git(&["init", "-q", "clone"]);
+    for (folder, decision) in [("../task", "deny"), ("lib", "deny"), ("clone", "pass")] {
+        project.write(&format!("{folder}/a.ts"), CONFLICT);
+        let reply = project.hook("commit-check", with(bash(COMMIT_ALL), json!({ "cwd": folder })));
+        assert_eq!(reply.decision(), decision, "{folder}: {reply}");
+    }
+    assert_refusals(&project, &[(COMMIT_ALL, false)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn odd_files_in_the_work_tree_do_not_hold_it_up() {
+    let project = Project::repository();
+    project.odd_files();
+    assert!(check(&project, COMMIT_ALL).reason().contains("\n- huge (4096 MB): larger"));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs git-lfs"]
+fn files_in_git_lfs_may_be_large() {
+    let project =
+        Project::repository().file("a.psd", vec![1; 6 << 20]).file("b.psd", vec![1; 20 << 20]);
+    project.git(&["lfs", "install", "--local"]);
+    project.git(&["lfs", "track", "*.psd"]);
+    assert_refusals(&project, &[(COMMIT_ALL, false)]);
+    project.commit("chore: art");
+    assert!(project.hook("git-dirty", crate::harness::events::stop()).is_silent());
+}
+
+#[test]
+fn staged_serves_gits_pre_commit_hook() {
+    let project = Project::repository().file("a.ts", "a \n");
+    assert_snapshot!(project.cli("commit-check --staged"), @"[exit 0]");
+    project.git(&["add", "a.ts"]);
+    assert_snapshot!(project.cli("commit-check --staged"), @r"
+    hookbelt commit-check: the commit is refused:
+    - a.ts:1: trailing whitespace. Remove it (rule: whitespace)
+    [exit 1]
+    ");
+}
