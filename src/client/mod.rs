@@ -8,6 +8,7 @@ mod reply;
 mod samples;
 pub mod schema;
 pub mod settings;
+pub mod transcript;
 mod trigger;
 mod verdict;
 

@@ -3,6 +3,7 @@
 mod approve;
 mod auto;
 mod backup_transcript;
+pub mod checks;
 mod commit_check;
 pub mod commit_lint;
 mod context;
@@ -32,9 +33,9 @@ pub static HOOKS: &[&Hook] = &[
     &guard::HOOK,
     &secrets::HOOK,
     &format::HOOK,
-    // &checks::LINT,
-    // &checks::TYPECHECK,
-    // &checks::RUN_TESTS,
+    &checks::LINT,
+    &checks::TYPECHECK,
+    &checks::RUN_TESTS,
     &auto::STAGE,
     &commit_lint::HOOK,
     &commit_check::HOOK,

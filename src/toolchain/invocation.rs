@@ -19,7 +19,8 @@ pub const FILE: &str = "{file}";
 const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
 
 /// No colours, no questions, no watching, and no launcher that fetches a tool or a newer version.
-const UNATTENDED: [(&str, &str); 8] = [
+const UNATTENDED: [(&str, &str); 9] = [
+    ("RUST_BACKTRACE", "0"),
     ("CI", "true"),
     ("NO_COLOR", "1"),
     ("PYTHONUTF8", "1"),
@@ -57,6 +58,10 @@ impl Deadline {
 }
 
 impl Invocation {
+    pub fn takes_files(&self) -> bool {
+        self.arguments.iter().any(|argument| argument == FILES || argument.contains(FILE))
+    }
+
     /// `files` in groups that each fit on one command line.
     pub fn batches<'a>(&self, files: &'a [PathBuf]) -> Vec<&'a [PathBuf]> {
         let size = if self.arguments.iter().any(|argument| argument.contains(FILE)) {

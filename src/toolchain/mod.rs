@@ -92,6 +92,10 @@ impl Trail {
         &self.folders[0]
     }
 
+    pub fn root(&self) -> &Folder {
+        &self.folders[self.folders.len() - 1]
+    }
+
     pub fn nearest_with(&self, name: &str) -> Option<&Folder> {
         self.folders().find(|folder| folder.has(name))
     }

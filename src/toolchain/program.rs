@@ -32,6 +32,16 @@ impl Program {
     pub(super) fn at(path: PathBuf) -> Self {
         Self { path, leading: Vec::new(), variables: Vec::new(), package: None }
     }
+
+    pub fn with_variables(mut self, more: Vec<(&'static str, OsString)>) -> Self {
+        self.variables.extend(more);
+        self
+    }
+
+    /// What a person would call its place: the npm package, or else the program.
+    pub fn location(&self) -> &Path {
+        self.package.as_ref().unwrap_or(&self.path)
+    }
 }
 
 impl Trail {
@@ -52,7 +62,8 @@ impl Trail {
     /// A program that the user named: a command, or a path from the root of the checkout.
     pub fn own_program(&self, name: &str) -> Result<Program, Missing> {
         if !name.contains(['/', '\\']) {
-            return self.program(Source::Any(name), &self.own_folder().path);
+            let above = |folder| self.program(Source::Any(name), folder);
+            return above(&self.checkout).or_else(|_| above(&self.own_folder().path));
         }
         let path = name.replace('\\', "/");
         let found = process::find_in(&self.checkout, &path)

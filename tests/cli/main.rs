@@ -6,6 +6,7 @@ mod approve;
 mod auto_commit;
 mod auto_stage;
 mod backup_transcript;
+mod checks;
 mod commit_check;
 mod commit_lint;
 mod configuration;

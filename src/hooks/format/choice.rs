@@ -38,10 +38,7 @@ pub struct Choice {
 impl Choice {
     /// The npm package or the program that would run.
     pub fn installed(&self) -> Result<&Path, &Missing> {
-        self.plan.as_ref().map(|plan| {
-            let program = &plan.invocation.program;
-            program.package.as_ref().unwrap_or(&program.path).as_path()
-        })
+        self.plan.as_ref().map(|plan| plan.invocation.program.location())
     }
 }
 
@@ -95,8 +92,7 @@ impl<'a> Chooser<'a> {
                 return self.plan(trail, found.row, found.folder, found.reason(trail));
             }
             if let Some(row) = rows.first().filter(|_| !named.is_empty()) {
-                let root = trail.folders().last().unwrap_or(trail.own_folder());
-                return self.plan(trail, row, root, "`with` names it".into());
+                return self.plan(trail, row, trail.root(), "`with` names it".into());
             }
         }
         Ok(None)
@@ -134,16 +130,13 @@ fn own(trail: &Trail, tool: &Options) -> Choice {
     let mut arguments: Vec<_> = tool.list(&TOOL_RUN).into_iter().map(str::to_owned).collect();
     let name = arguments.remove(0);
     let rewrites = !tool.flag(&TOOL_STDIN);
-    if rewrites
-        && !arguments.iter().any(|it| it == toolchain::FILES || it.contains(toolchain::FILE))
-    {
-        arguments.push(toolchain::FILES.into());
-    }
     let plan = trail.own_program(&name).map(|program| {
-        let checkout = trail.checkout.clone();
-        let invocation =
-            Invocation { name: name.clone(), program, arguments, folder: checkout.clone() };
-        Plan { invocation, checkout, rewrites, warm: None }
+        let folder = trail.checkout.clone();
+        let mut invocation = Invocation { name: name.clone(), program, arguments, folder };
+        if rewrites && !invocation.takes_files() {
+            invocation.arguments.push(toolchain::FILES.into());
+        }
+        Plan { invocation, checkout: trail.checkout.clone(), rewrites, warm: None }
     });
     Choice { name, reason: "[[format.tool]] names it".into(), file: trail.file.clone(), plan }
 }

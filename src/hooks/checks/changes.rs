@@ -1,0 +1,186 @@
+//! Which files changed during a turn.
+//!
+//! Edits are noted as they happen. Of commands, only the time of the turn's first one is noted, and
+//! what they delete; the files that are newer are looked for at Stop.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Check, Chooser};
+use crate::client::transcript;
+use crate::hooks::Context;
+use crate::project::{is_checkout, paths};
+use crate::shell::Access;
+use crate::{files, git};
+
+/// Outside git, no ignore file says what is generated or installed.
+const NOT_SOURCE: [&str; 8] =
+    ["node_modules", "target", "dist", "build", "coverage", "vendor", "venv", "__pycache__"];
+const MAX_WALKED: usize = 100_000;
+const MAX_WALKED_BEFORE_DELETION: usize = 200;
+
+pub struct Changes<'a> {
+    pub check: &'a Check,
+    pub cx: &'a Context<'a>,
+}
+
+/// How far the conversation had come when changes were last looked for.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    offset: u64,
+    time: Option<SystemTime>,
+}
+
+impl Bookmark {
+    /// What a check wrote is not Claude's doing.
+    pub fn pass_own_changes(&mut self) {
+        self.time = self.time.map(|_| SystemTime::now());
+    }
+
+    /// Moves to the end, and returns the last place's time if Claude has used a tool since.
+    fn advance(&mut self, transcript: &Path) -> Option<SystemTime> {
+        let metadata = fs::metadata(transcript).ok()?;
+        let offset = std::mem::replace(&mut self.offset, metadata.len());
+        if offset == self.offset || !transcript::has_tool_call(transcript, offset) {
+            return None;
+        }
+        self.time.replace(SystemTime::now()).or(metadata.created().ok())
+    }
+}
+
+impl Changes<'_> {
+    // What cannot be noted is found through the bookmark.
+    pub fn note_edits(&self, files: &[PathBuf]) {
+        for file in files {
+            let _ = self.cx.session().push(self.key("edited"), file);
+        }
+    }
+
+    /// Has the next Stop look for files that changed since `time`, unless it looks further back.
+    pub fn look_back_to(&self, time: impl FnOnce() -> SystemTime) {
+        let session = self.cx.session();
+        if session.get::<SystemTime>(self.key("first command")).is_none() {
+            let _ = session.set(self.key("first command"), &time());
+        }
+    }
+
+    pub fn note_command(&self) {
+        self.look_back_to(now_for_files);
+        let effects = self.cx.script().into_iter().flat_map(|script| &script.effects);
+        let deletions = effects.filter(|effect| effect.kind == Access::Delete);
+        for (path, is_glob) in deletions.filter_map(|it| Some((it.path.as_ref()?, it.word.glob))) {
+            let folder =
+                if is_glob { path.ancestors().find(|it| it.is_dir()) } else { Some(&**path) };
+            let doomed = match folder.filter(|it| it.is_dir() && !is_generated(it)) {
+                Some(folder) => walk(folder, MAX_WALKED_BEFORE_DELETION),
+                None => Vec::from_iter(path.is_file().then(|| path.clone())),
+            };
+            if !doomed.is_empty() {
+                let _ = self.cx.session().push(self.key("may be deleted"), &doomed);
+            }
+        }
+    }
+
+    /// The changed files that concern the check, deleted ones too. The record starts afresh.
+    pub fn take(&self, bookmark: Option<&mut Bookmark>) -> Result<Vec<PathBuf>> {
+        let session = self.cx.session();
+        let mut changed: Vec<PathBuf> = session.take(self.key("edited"));
+        let mut since = session.get::<SystemTime>(self.key("first command"));
+        if since.is_some() {
+            let _ = session.set(self.key("first command"), &());
+            let doomed = session.take::<Vec<PathBuf>>(self.key("may be deleted"));
+            changed.extend(doomed.into_iter().flatten().filter(|file| !file.exists()));
+        }
+        let transcript = self.cx.event.transcript.as_deref();
+        since = since.or(bookmark.zip(transcript).and_then(|(it, path)| it.advance(path)));
+        if changed.is_empty() && since.is_none() {
+            return Ok(changed);
+        }
+        let chooser = Chooser::new(self.check, self.cx.project, self.cx.config)?;
+        if let Some(since) = since {
+            let all = sources(&self.cx.project.checkout()).into_iter();
+            changed.extend(all.filter(|file| chooser.may_take(file) && has_changed(file, since)));
+        }
+        changed = changed.iter().map(|file| paths::real(file)).collect();
+        changed.sort();
+        changed.dedup();
+        changed.retain(|file| !chooser.choose(file).is_empty());
+        Ok(changed)
+    }
+
+    fn key(&self, name: &'static str) -> (&str, &str) {
+        (name, self.check.name)
+    }
+}
+
+/// Files get their times from a clock that lags the system's by some milliseconds.
+pub fn now_for_files() -> SystemTime {
+    let of_new_file = tempfile::tempfile().and_then(|file| file.metadata()?.modified());
+    of_new_file.unwrap_or_else(|_| SystemTime::now())
+}
+
+/// A file that is gone has left its time on the nearest folder that is not.
+fn has_changed(file: &Path, since: SystemTime) -> bool {
+    let metadata = file.ancestors().find_map(|it| fs::symlink_metadata(it).ok());
+    metadata.is_some_and(|metadata| files::last_change(&metadata) >= since)
+}
+
+/// What git tracks or could track, in submodules too; without git, what lies in source folders.
+fn sources(checkout: &Path) -> Vec<PathBuf> {
+    let list = |git: crate::process::Job| {
+        git::output(git.args([
+            "ls-files",
+            "-z",
+            "-t",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ]))
+    };
+    let listed = is_checkout(checkout).then(|| git::command(checkout).and_then(list).ok());
+    let Some(listed) = listed.flatten() else { return walk(checkout, MAX_WALKED) };
+    let submodules = files::read_text(&checkout.join(".gitmodules")).ok().flatten();
+    let mut sources = Vec::new();
+    for entry in String::from_utf8_lossy(&listed).split('\0') {
+        // `S` marks what a sparse checkout leaves out.
+        let Some((_, name)) = entry.split_once(' ').filter(|(tag, _)| *tag != "S") else {
+            continue;
+        };
+        let path = checkout.join(name);
+        if submodules.as_ref().is_some_and(|list| list.contains(name)) && is_checkout(&path) {
+            sources.extend(self::sources(&path));
+        } else {
+            sources.push(path);
+        }
+    }
+    sources
+}
+
+/// The files among the `limit` entries nearest to `top`. Links are not followed.
+fn walk(top: &Path, mut limit: usize) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let mut folders = VecDeque::from([top.to_owned()]);
+    while let Some(folder) = folders.pop_front().filter(|_| limit > 0) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(limit) {
+            limit -= 1;
+            match entry.file_type() {
+                Ok(kind) if kind.is_file() => found.push(entry.path()),
+                Ok(kind) if kind.is_dir() && !is_generated(&entry.path()) => {
+                    folders.push_back(entry.path());
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn is_generated(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || NOT_SOURCE.contains(&&*name)
+}

@@ -1,0 +1,90 @@
+//! The part of a tool's output that is worth Claude's context.
+
+use std::path::PathBuf;
+
+use crate::text;
+
+const MAX_LINE: usize = 300;
+
+/// `output` in about `max` bytes: from the first sign of failure on, and the summary at its end.
+pub fn useful_part(output: &str, max: usize) -> String {
+    let mut lines: Vec<_> = output.lines().map(str::trim_end).filter(|it| !is_noise(it)).collect();
+    if lines.is_empty() {
+        lines = output.lines().collect();
+    }
+    lines.dedup();
+    let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
+        let fits = |line: &&&str| {
+            room.checked_sub(line.len().min(MAX_LINE) + 1).map(|it| room = it).is_some()
+        };
+        lines.take_while(fits).count()
+    };
+    if fitting(&mut lines.iter(), max) == lines.len() {
+        return join(&lines);
+    }
+    let tail = lines.len() - fitting(&mut lines.iter().rev(), max / 4);
+    let start = lines[..tail].iter().position(|line| is_failure(line)).unwrap_or(0);
+    let end = start + fitting(&mut lines[start..tail].iter(), max - max / 4);
+    let cut = |count| {
+        if count == 0 { String::new() } else { format!("[cut: {}]", text::count(count, "line")) }
+    };
+    let parts = [cut(start), join(&lines[start..end]), cut(tail - end), join(&lines[tail..])];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// The lines that start with the path of one of `files`, or with the end of that path.
+pub fn about(files: &[PathBuf], output: &str) -> Option<String> {
+    let is_ours = |line: &&str| {
+        line.split_once(".rs:")
+            .is_some_and(|(stem, _)| files.iter().any(|it| it.ends_with(format!("{stem}.rs"))))
+    };
+    let lines: Vec<_> = output.lines().filter(is_ours).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+fn join(lines: &[&str]) -> String {
+    let short = |line: &&str| match line.floor_char_boundary(MAX_LINE) {
+        end if end < line.len() => format!("{}…", &line[..end]),
+        _ => (*line).to_owned(),
+    };
+    lines.iter().map(short).collect::<Vec<_>>().join("\n")
+}
+
+fn is_noise(line: &str) -> bool {
+    const STARTS: [&str; 9] = [
+        "ok  \t",
+        "?   \t",
+        "PASS ",
+        "✓ ",
+        "✔ ",
+        "Compiling ",
+        "Checking ",
+        "npm notice",
+        "note: run with `RUST_BACKTRACE",
+    ];
+    let line = line.trim_start();
+    let is_foreign_frame =
+        line.starts_with("at ") && (line.contains("node_modules") || line.contains("node:"));
+    line.is_empty()
+        || is_foreign_frame
+        || line.ends_with(" ... ok")
+        || STARTS.iter().any(|it| line.starts_with(it))
+}
+
+/// Narrow on purpose: passing tests often have "error" or "fails" in their names.
+fn is_failure(line: &str) -> bool {
+    const ANYWHERE: [&str; 9] = [
+        "FAIL",
+        "error:",
+        "error[",
+        ": error",
+        "  error  ",
+        "Error:",
+        "panicked",
+        "Traceback",
+        " ERRORS ",
+    ];
+    const STARTS: [&str; 7] = ["not ok", "failures:", "●", "✗", "✖", "×", "1) "];
+    ANYWHERE.iter().any(|it| line.contains(it))
+        || STARTS.iter().any(|it| line.trim_start().starts_with(it))
+}

@@ -1,0 +1,157 @@
+//! Running the chosen checks, each once for all of its files.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::choice::{Choice, Plan};
+use super::tables::Reading;
+use super::{Chooser, fix, output};
+use crate::client::Verdict;
+use crate::hooks::Context;
+use crate::process::{Finished, Missing, TimedOut};
+use crate::project::paths;
+use crate::text;
+use crate::toolchain::{Deadline, says_not_installed};
+
+#[derive(Default)]
+pub struct Results {
+    pub failures: Vec<Failure>,
+    /// The files of checks that failed, or that came to no result.
+    pub not_passed: Vec<PathBuf>,
+    /// All that there is to say besides the failures.
+    pub notes: Verdict,
+}
+
+pub struct Failure {
+    /// `tsc failed in web`.
+    headline: String,
+    output: String,
+}
+
+impl Failure {
+    pub fn in_full(&self) -> String {
+        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 3_000))
+    }
+
+    pub fn in_short(&self) -> String {
+        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 600))
+    }
+}
+
+pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> Results {
+    let deadline = Deadline::in_seconds(seconds);
+    let mut results = Results::default();
+    let mut work: Vec<(Plan, Vec<PathBuf>)> = Vec::new();
+    let mut files: Vec<_> = files.iter().map(|file| paths::real(file)).collect();
+    files.sort();
+    files.dedup();
+    for file in files {
+        for Choice { name, reason, plan } in chooser.choose(&file) {
+            match plan {
+                Ok(plan) => match work.iter_mut().find(|(other, _)| *other == plan) {
+                    Some((_, files)) => files.push(file.clone()),
+                    None => work.push((plan, vec![file.clone()])),
+                },
+                Err(error) => {
+                    results.note(cx.tell_once(format!("cannot run {name} ({reason}): {error:#}.")));
+                    results.not_passed.push(file.clone());
+                }
+            }
+        }
+    }
+    for (plan, files) in work.iter().filter(|(plan, _)| plan.invocation.folder.is_dir()) {
+        results.add(cx, plan, files, deadline);
+    }
+    results.notes.check_failed = !results.not_passed.is_empty();
+    results
+}
+
+impl Results {
+    fn note(&mut self, note: Verdict) {
+        self.notes = std::mem::take(&mut self.notes).and(note);
+    }
+
+    fn add(&mut self, cx: &Context, plan: &Plan, files: &[PathBuf], deadline: Deadline) {
+        let name = &plan.invocation.name;
+        let place = match cx.project.show(&plan.invocation.folder).as_str() {
+            "." => String::new(),
+            folder => format!(" in {folder}"),
+        };
+        if cx.is_rehearsal {
+            return self.note(Verdict::tell_person(format!("would run {name}{place}.")));
+        }
+        let outcome =
+            self.fix(cx, plan, files, deadline).and_then(|()| check(plan, files, deadline));
+        match outcome {
+            Ok(None) => return,
+            Ok(Some(output)) => {
+                self.failures.push(Failure { headline: format!("{name} failed{place}"), output });
+            }
+            Err(error) if error.is::<TimedOut>() => self.note(Verdict::tell_person(format!(
+                "{error}{place}, so its result is unknown. `timeout` allows more."
+            ))),
+            Err(error) => self.note(cx.tell_once(format!("cannot run {name}{place}: {error:#}"))),
+        }
+        self.not_passed.extend_from_slice(files);
+    }
+
+    fn fix(
+        &mut self,
+        cx: &Context,
+        plan: &Plan,
+        files: &[PathBuf],
+        deadline: Deadline,
+    ) -> Result<()> {
+        let Some(fixing) = &plan.fixing else { return Ok(()) };
+        let fixed = fix::apply(fixing, &plan.checkout, files, deadline)?;
+        if !fixed.is_empty() {
+            let fixed = text::some_of(fixed.iter().map(|file| cx.project.show(file)), 8);
+            let advice = "Read a file again before you edit it.";
+            self.note(Verdict::tell_claude(format!("{} fixed {fixed}. {advice}", fixing.name)));
+        }
+        Ok(())
+    }
+}
+
+/// What the check printed, if it failed. An error if it came to no result.
+fn check(plan: &Plan, files: &[PathBuf], deadline: Deadline) -> Result<Option<String>> {
+    let mut outputs = Vec::new();
+    let mut named = files.to_vec();
+    if plan.invocation.takes_files() {
+        named.retain(|file| file.is_file());
+    }
+    for batch in plan.invocation.batches(&named) {
+        // A command of the user's fixes whenever it runs, so its imports need watching again.
+        let finished = match plan.fixing.as_ref() == Some(&plan.invocation) {
+            true => fix::without_changes(&plan.invocation, &plan.checkout, batch, deadline)?,
+            false => plan.invocation.run(batch, deadline)?,
+        };
+        outputs.extend(read(plan, &finished, batch)?);
+    }
+    Ok((!outputs.is_empty()).then(|| outputs.join("\n")))
+}
+
+fn read(plan: &Plan, finished: &Finished, files: &[PathBuf]) -> Result<Option<String>> {
+    let output = || plan.invocation.output(finished);
+    match (plan.reading, finished.code) {
+        (Reading::WarningsInFiles, Some(0)) => return Ok(output::about(files, &output())),
+        (_, Some(0)) => return Ok(None),
+        (Reading::AlsoPassesWith(passing), Some(code)) if code == passing => return Ok(None),
+        _ => {}
+    }
+    let output = output();
+    if let Some(line) = says_not_installed(finished.code, &output) {
+        bail!("{} ({line})", Missing("a program that it needs".into()));
+    }
+    if let Reading::CannotRunWith(signs) = plan.reading
+        && signs.iter().any(|sign| output.contains(sign))
+    {
+        bail!("{}", text::excerpt(&output, 400));
+    }
+    Ok(Some(match finished.code {
+        _ if !output.is_empty() => output,
+        Some(code) => format!("It printed nothing, and exited with {code}."),
+        None => "It printed nothing, and was ended by a signal.".into(),
+    }))
+}

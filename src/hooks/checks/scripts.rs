@@ -1,0 +1,83 @@
+//! The scripts of a `package.json`, and telling one that ends from one that watches.
+
+use anyhow::{Context, Result};
+
+use super::tables::{self, Call};
+use crate::toolchain::{Folder, Source, Trail, package_manager};
+
+/// The usual names. The first that exists and does not watch is run.
+pub const TESTS: &[&str] = &["test", "test:ci", "test:run", "test:once"];
+pub const TYPE_CHECKS: &[&str] = &["typecheck", "type-check", "check-types", "check:types"];
+
+const MAX_NESTING: usize = 4;
+
+pub fn sign(folder: &Folder, names: &[&str]) -> Option<String> {
+    let name = names.iter().find(|name| script(folder, name).is_some())?;
+    Some(format!("package.json has the script {name}"))
+}
+
+pub fn call(trail: &Trail, folder: &Folder, names: &[&str]) -> Result<Vec<Call>> {
+    let ends = |name: &&&str| script(folder, name).is_some() && !watches(&["run", name], folder);
+    let name = names.iter().find(ends).context(
+        "its script would watch for changes, so it is not started. Name a command that ends in `run`",
+    )?;
+    let manager = package_manager(trail);
+    let (shown, source) = (format!("{manager} run {name}"), Source::Path(manager));
+    Ok(vec![Call {
+        name: Some(shown),
+        source: Some(source),
+        ..tables::call(folder, &["run", name])
+    }])
+}
+
+/// `npm init` writes a test script that only fails.
+fn script(folder: &Folder, name: &str) -> Option<String> {
+    let manifest = folder.document("package.json");
+    let text = manifest["scripts"][name].as_str()?;
+    (!text.trim().is_empty() && !text.contains("no test specified")).then(|| text.to_owned())
+}
+
+/// Whether a command asks for a watch mode, itself or through the scripts of `folder`.
+/// Tools that watch by default do not when they see `CI` and no terminal.
+pub fn watches(words: &[&str], folder: &Folder) -> bool {
+    watches_within(words, folder, MAX_NESTING)
+}
+
+fn watches_within(words: &[&str], folder: &Folder, depth: usize) -> bool {
+    let has = |any_of: &[&str]| words.iter().any(|word| any_of.contains(word));
+    let has_pair = |pair: [&str; 2]| words.windows(2).any(|it| it == pair);
+    let is_off = |word: &&str| word.starts_with("--watch") && word.ends_with("=false");
+    if words.iter().any(is_off)
+        || has(&["--no-watch", "--single-run"])
+        || has_pair(["--watch", "false"])
+    {
+        return false;
+    }
+    let through_script = |name: &&str| {
+        script(folder, name).is_some_and(|text| {
+            let commands = text.split(['&', '|', ';']);
+            let mut commands = commands.map(|it| it.split([' ', '"', '\'']).collect::<Vec<_>>());
+            commands.any(|words| watches_within(&words, folder, depth - 1))
+        })
+    };
+    let runs_scripts = ["run", "npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all"];
+    has(&[
+        "--watch",
+        "--watch=true",
+        "--watchAll",
+        "--watchAll=true",
+        "--watch-all",
+        "--looponfail",
+    ]) || has(&["nodemon", "watchexec", "ptw", "pytest-watch", "bacon"])
+        || (has(&["-w"]) && has(&["tsc", "vue-tsc", "vitest", "mocha", "ava", "pyright"]))
+        || [
+            ["vitest", "watch"],
+            ["vitest", "dev"],
+            ["cargo", "watch"],
+            ["tsx", "watch"],
+            ["ng", "test"],
+        ]
+        .into_iter()
+        .any(has_pair)
+        || (depth > 0 && has(&runs_scripts) && words[1..].iter().any(through_script))
+}

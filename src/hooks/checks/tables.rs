@@ -1,0 +1,327 @@
+//! The linters, type checkers and test runners: their signs, and how each is called.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::scripts;
+use crate::project::paths;
+use crate::state;
+use crate::toolchain::Sign::{
+    File, FileAs, Key, Line, NpmDependency, Other, PreCommitHook, PythonDependency,
+};
+use crate::toolchain::{FILES, Folder, SCRIPTS, Source, Tool, Trail, biome_enables};
+
+pub struct Checker {
+    pub tool: Tool,
+    /// Given the folder that shows the sign.
+    pub calls: fn(&Trail, &Folder) -> Result<Vec<Call>>,
+    /// The arguments with which it applies safe fixes to the named files alone.
+    pub fixes_with: &'static [&'static str],
+    pub reading: Reading,
+}
+
+#[derive(Default)]
+pub struct Call {
+    pub arguments: Vec<String>,
+    pub folder: PathBuf,
+    pub variables: Vec<(&'static str, OsString)>,
+    /// Where they are not the row's.
+    pub name: Option<String>,
+    pub source: Option<Source<'static>>,
+}
+
+/// How to tell from a run whether the check passed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    ByExitCode,
+    /// This exit code means that there was nothing to check.
+    AlsoPassesWith(i32),
+    /// Output with one of these texts says nothing about the code.
+    CannotRunWith(&'static [&'static str]),
+    /// It warns about the whole crate and exits 0. Warnings in the changed files count.
+    WarningsInFiles,
+}
+
+pub const LINTERS: &[&Checker] = &[&OXLINT, &BIOME, &ESLINT, &RUFF, &CLIPPY, &GO_VET];
+pub const TYPE_CHECKERS: &[&Checker] = &[&TYPE_SCRIPT, &TSC, &MYPY, &PYRIGHT, &CARGO_CHECK];
+pub const TEST_RUNNERS: &[&Checker] = &[&TEST_SCRIPT, &PYTEST, &CARGO_TEST, &GO_TEST];
+
+const COMPONENTS: &str = "vue svelte astro";
+const RUST: &str = "rs Cargo.toml";
+
+const OXLINT: Checker = Checker {
+    fixes_with: &["--fix", "--no-error-on-unmatched-pattern", FILES],
+    ..Checker::new(
+        Tool {
+            source: Source::Npm("oxlint", "oxlint"),
+            configured_by: &[FileAs(".oxlintrc", "json jsonc"), FileAs("oxlint.config", "ts mts")],
+            hinted_by: &[NpmDependency("oxlint")],
+            ..Tool::new("oxlint", &[SCRIPTS, COMPONENTS])
+        },
+        |_, folder| one(folder, &["--format=unix", "--no-error-on-unmatched-pattern", FILES]),
+    )
+};
+
+const BIOME: Checker = Checker {
+    fixes_with: &["lint", "--write", "--no-errors-on-unmatched", FILES],
+    ..Checker::new(
+        Tool {
+            source: Source::Npm("@biomejs/biome", "biome"),
+            configured_by: &[Other(|trail, folder| biome_enables("linter", trail, folder))],
+            ..Tool::new("biome", &[SCRIPTS, "json jsonc css graphql gql"])
+        },
+        |_, folder| one(folder, &["lint", "--colors=off", "--no-errors-on-unmatched", FILES]),
+    )
+};
+
+// Without a configuration eslint cannot run, so the dependency alone is no sign.
+const ESLINT: Checker = Checker {
+    // A variable that is not reassigned yet may be with the next edit.
+    fixes_with: &["--fix", "--rule", "prefer-const: off", FILES],
+    reading: Reading::CannotRunWith(&["Oops! Something went wrong"]),
+    ..Checker::new(
+        Tool {
+            source: Source::Npm("eslint", "eslint"),
+            configured_by: &[
+                FileAs("eslint.config", "js mjs cjs ts mts cts"),
+                FileAs(".eslintrc", "js cjs json yaml yml"),
+                File(".eslintrc"),
+                Key("package.json", "/eslintConfig"),
+            ],
+            ..Tool::new("eslint", &[SCRIPTS, COMPONENTS])
+        },
+        |_, folder| one(folder, &["--no-color", FILES]),
+    )
+};
+
+const RUFF: Checker = Checker {
+    fixes_with: &[
+        "check",
+        "--fix",
+        "--extend-unfixable=F401",
+        "--force-exclude",
+        "--no-cache",
+        FILES,
+    ],
+    reading: Reading::CannotRunWith(&["ruff failed"]),
+    ..Checker::new(
+        Tool {
+            source: Source::Python("ruff"),
+            configured_by: &[File("ruff.toml .ruff.toml"), Key("pyproject.toml", "/tool/ruff")],
+            hinted_by: &[
+                PythonDependency("ruff"),
+                PreCommitHook("ruff"),
+                PreCommitHook("ruff-check"),
+            ],
+            ..Tool::new("ruff", &["py pyi ipynb"])
+        },
+        |_, folder| {
+            let concise = "--output-format=concise";
+            one(folder, &["check", "--no-fix", "--force-exclude", "--no-cache", concise, FILES])
+        },
+    )
+};
+
+const CLIPPY: Checker = Checker {
+    reading: Reading::WarningsInFiles,
+    ..Checker::new(cargo("clippy", &["rs"]), |_, folder| {
+        one(folder, &["clippy", "--quiet", "--all-targets", "--no-deps", "--message-format=short"])
+    })
+};
+
+const GO_VET: Checker = Checker {
+    reading: Reading::CannotRunWith(&["build constraints exclude all Go files"]),
+    ..Checker::new(go("go vet", &["go"]), |trail, _| one(trail.own_folder(), &["vet", "."]))
+};
+
+const TYPE_SCRIPT: Checker = Checker::new(
+    Tool {
+        configured_by: &[Other(|_, folder| scripts::sign(folder, scripts::TYPE_CHECKS))],
+        ..Tool::new("the typecheck script", &[SCRIPTS, COMPONENTS, "tsconfig.json"])
+    },
+    |trail, folder| scripts::call(trail, folder, scripts::TYPE_CHECKS),
+);
+
+const TSC: Checker = Checker {
+    // A referenced project has not been built.
+    reading: Reading::CannotRunWith(&["error TS6305"]),
+    ..Checker::new(
+        Tool {
+            source: Source::Npm("typescript", "tsc"),
+            configured_by: &[File("tsconfig.json")],
+            ..Tool::new("tsc", &[SCRIPTS, "vue tsconfig.json"])
+        },
+        |trail, folder| Ok(tsc_projects(folder).iter().map(|it| tsc(trail, folder, it)).collect()),
+    )
+};
+
+const MYPY: Checker = Checker {
+    reading: Reading::CannotRunWith(&[
+        "Duplicate module named",
+        "Source file found twice",
+        "Error importing plugin",
+        "There are no .py[i] files",
+    ]),
+    ..Checker::new(
+        Tool {
+            source: Source::Python("mypy"),
+            configured_by: &[
+                File("mypy.ini .mypy.ini"),
+                Key("pyproject.toml", "/tool/mypy"),
+                Line("setup.cfg", "[mypy]"),
+            ],
+            hinted_by: &[PythonDependency("mypy")],
+            ..Tool::new("mypy", &["py pyi"])
+        },
+        |trail, folder| match mypy_names_targets(folder) {
+            true => one(folder, &[]),
+            false => {
+                let package = paths::within(&python_package(trail, folder).path, &folder.path);
+                one(folder, &[package.as_deref().filter(|it| !it.is_empty()).unwrap_or(".")])
+            }
+        },
+    )
+};
+
+const PYRIGHT: Checker = Checker::new(
+    Tool {
+        source: Source::Any("pyright"),
+        configured_by: &[File("pyrightconfig.json"), Key("pyproject.toml", "/tool/pyright")],
+        hinted_by: &[PythonDependency("pyright"), NpmDependency("pyright")],
+        ..Tool::new("pyright", &["py pyi"])
+    },
+    // It resolves imports through the first Python on PATH, unless it is told.
+    |trail, folder| match trail.program(Source::Python("python"), &folder.path) {
+        Ok(python) => one(folder, &["--pythonpath", &python.path.to_string_lossy()]),
+        Err(_) => one(folder, &[]),
+    },
+);
+
+const CARGO_CHECK: Checker = Checker::new(cargo("cargo check", &[RUST]), |_, folder| {
+    one(folder, &["check", "--quiet", "--all-targets", "--message-format=short"])
+});
+
+const TEST_SCRIPT: Checker = Checker::new(
+    Tool {
+        configured_by: &[Other(|_, folder| scripts::sign(folder, scripts::TESTS))],
+        ..Tool::new("the test script", &[SCRIPTS, COMPONENTS, "json snap"])
+    },
+    |trail, folder| scripts::call(trail, folder, scripts::TESTS),
+);
+
+const PYTEST: Checker = Checker {
+    reading: Reading::AlsoPassesWith(5),
+    ..Checker::new(
+        Tool {
+            source: Source::Python("pytest"),
+            configured_by: &[
+                File("pytest.ini .pytest.ini pytest.toml"),
+                Key("pyproject.toml", "/tool/pytest"),
+                Line("setup.cfg", "[tool:pytest]"),
+                Line("tox.ini", "[pytest]"),
+            ],
+            hinted_by: &[PythonDependency("pytest"), File("tests/conftest.py test/conftest.py")],
+            ..Tool::new("pytest", &["py"])
+        },
+        |trail, folder| {
+            let package = python_package(trail, folder);
+            // As with `python -m pytest`. Cached bytecode can hide an edit made in the same second.
+            let imports =
+                std::env::var_os("PYTHONPATH").unwrap_or_else(|| package.path.clone().into());
+            let variables = vec![("PYTHONPATH", imports), ("PYTHONDONTWRITEBYTECODE", "1".into())];
+            Ok(vec![Call { variables, ..call(package, &["-q", "--tb=short", "--color=no"]) }])
+        },
+    )
+};
+
+const CARGO_TEST: Checker =
+    Checker::new(cargo("cargo test", &[RUST]), |_, folder| one(folder, &["test", "--quiet"]));
+
+const GO_TEST: Checker =
+    Checker::new(go("go test", &["go go.mod"]), |_, folder| one(folder, &["test", "./..."]));
+
+impl Checker {
+    const fn new(tool: Tool, calls: fn(&Trail, &Folder) -> Result<Vec<Call>>) -> Self {
+        Self { tool, calls, fixes_with: &[], reading: Reading::ByExitCode }
+    }
+}
+
+impl AsRef<Tool> for Checker {
+    fn as_ref(&self) -> &Tool {
+        &self.tool
+    }
+}
+
+const fn cargo(name: &'static str, takes: &'static [&'static str]) -> Tool {
+    Tool {
+        source: Source::Path("cargo"),
+        configured_by: &[File("Cargo.toml")],
+        ..Tool::new(name, takes)
+    }
+}
+
+const fn go(name: &'static str, takes: &'static [&'static str]) -> Tool {
+    Tool { source: Source::Path("go"), configured_by: &[File("go.mod")], ..Tool::new(name, takes) }
+}
+
+pub fn call(folder: &Folder, arguments: &[&str]) -> Call {
+    let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
+    Call { arguments, folder: folder.path.clone(), ..Call::default() }
+}
+
+fn one(folder: &Folder, arguments: &[&str]) -> Result<Vec<Call>> {
+    Ok(vec![call(folder, arguments)])
+}
+
+/// A `tsconfig.json` with no sources of its own only lists others, and checks nothing itself.
+fn tsc_projects(folder: &Folder) -> Vec<String> {
+    let config = folder.document("tsconfig.json");
+    let lengths = ["files", "include"].map(|key| config[key].as_array().map(Vec::len));
+    let references = config["references"].as_array().into_iter().flatten();
+    let listed: Vec<_> =
+        references.filter_map(|it| Some(it["path"].as_str()?.to_owned())).collect();
+    let is_only_a_list = lengths.into_iter().max() == Some(Some(0)) && !listed.is_empty();
+    if is_only_a_list { listed } else { vec!["tsconfig.json".into()] }
+}
+
+fn tsc(trail: &Trail, folder: &Folder, project: &str) -> Call {
+    let mut call = call(folder, &["--noEmit", "--pretty", "false", "--project", project]);
+    // What it remembers makes the next run fast, and must not land in the project.
+    if let Some(memory) = tsc_memory(&folder.path, project) {
+        call.arguments.extend(["--incremental".into(), "--tsBuildInfoFile".into(), memory]);
+    }
+    if trail.folders().any(|above| above.depends_on_npm("vue-tsc")) {
+        (call.name, call.source) =
+            (Some("vue-tsc".into()), Some(Source::Npm("vue-tsc", "vue-tsc")));
+    }
+    call
+}
+
+fn tsc_memory(folder: &Path, project: &str) -> Option<String> {
+    let memories = state::cache_folder().ok()?.join("tsc");
+    state::create_private(&memories).ok()?;
+    Some(format!("{}.tsbuildinfo", memories.join(state::digest((folder, project))).to_str()?))
+}
+
+fn mypy_names_targets(folder: &Folder) -> bool {
+    const KEYS: [&str; 3] = ["files", "packages", "modules"];
+    let in_ini = |name| {
+        let text = folder.text(name);
+        let section =
+            text.split("\n[").find(|it| it.starts_with("mypy]") || it.starts_with("[mypy]"));
+        let mut keys =
+            section.unwrap_or_default().lines().filter_map(|line| line.split('=').next());
+        keys.any(|key| KEYS.contains(&key.trim()))
+    };
+    let manifest = folder.document("pyproject.toml");
+    KEYS.iter().any(|key| !manifest["tool"]["mypy"][key].is_null())
+        || ["mypy.ini", ".mypy.ini", "setup.cfg"].into_iter().any(in_ini)
+}
+
+/// The workspace member that holds the file, where the tool is configured for the whole workspace.
+fn python_package<'a>(trail: &'a Trail, configured_in: &'a Folder) -> &'a Folder {
+    let nearest = trail.nearest_with("pyproject.toml");
+    nearest.filter(|it| it.path.starts_with(&configured_in.path)).unwrap_or(configured_in)
+}

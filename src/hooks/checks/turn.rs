@@ -1,0 +1,171 @@
+//! When a check is due, and how often it may send Claude back.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::changes::{Bookmark, Changes, now_for_files};
+use super::runner::{self, Results};
+use super::{BLOCK, Check, Chooser, RETRIES};
+use crate::client::{Action, Moment, Stop, Verdict};
+use crate::hooks::Context;
+use crate::{files, state, text};
+
+pub struct Turn<'a> {
+    pub check: &'a Check,
+    pub cx: &'a Context<'a>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Memory {
+    /// The files that have not passed, each with a digest of what it held then.
+    unsettled: BTreeMap<PathBuf, String>,
+    /// Since the person last typed a prompt.
+    times_sent_back: u64,
+    /// Claude has been shown a failure, and nobody knows yet what came of it.
+    awaits_repair: bool,
+    /// If not, the hook was pasted for Stop alone, and `bookmark` stands in for the other events.
+    hears_prompts: bool,
+    bookmark: Bookmark,
+    /// When Claude last stopped with tasks running, which may go on to change files.
+    left_tasks_at: Option<SystemTime>,
+}
+
+impl Turn<'_> {
+    /// Runs on every prompt, edit and command, so it only remembers.
+    pub fn take_note(&self) {
+        match self.cx.moment {
+            Moment::Prompt { is_typed, .. } => {
+                self.remember(|memory| {
+                    memory.hears_prompts = true;
+                    if *is_typed {
+                        (memory.times_sent_back, memory.awaits_repair) = (0, false);
+                    } else if let Some(time) = memory.left_tasks_at {
+                        self.changes().look_back_to(|| time);
+                    }
+                });
+            }
+            Moment::BeforeTool(_) => self.changes().note_command(),
+            _ => self.changes().note_edits(&self.edited()),
+        }
+    }
+
+    pub fn rehearse(&self) -> Result<Verdict> {
+        self.after_edits(&self.edited())
+    }
+
+    pub fn after_edits(&self, files: &[PathBuf]) -> Result<Verdict> {
+        let Results { failures, not_passed, notes } = self.run(files)?;
+        if !self.cx.is_rehearsal {
+            self.remember(|memory| {
+                memory.awaits_repair = !memory.unsettled.is_empty() || !not_passed.is_empty();
+                memory.unsettled.retain(|file, _| !files.contains(file));
+                memory.unsettled.extend(digests(&not_passed));
+            });
+        }
+        let reports = failures.iter().map(|failure| Verdict::tell_claude(failure.in_full()));
+        Ok(notes.and(reports.collect()))
+    }
+
+    /// At Stop, for a check that runs after edits: whether what it found then has been mended.
+    pub fn review_edits(&self) -> Result<Verdict> {
+        let memory = self.recall();
+        let files: Vec<_> = memory.unsettled.keys().cloned().collect();
+        if files.is_empty() || (!memory.awaits_repair && digests(&files) == memory.unsettled) {
+            return Ok(Verdict { check_failed: !files.is_empty(), ..Verdict::pass() });
+        }
+        let Results { failures, not_passed, notes } = self.run(&files)?;
+        self.remember(|memory| {
+            (memory.unsettled, memory.awaits_repair) = (digests(&not_passed), false)
+        });
+        let reports = failures.iter().map(|failure| Verdict::tell_person(failure.in_short()));
+        Ok(notes.and(reports.collect()))
+    }
+
+    pub fn at_stop(&self, stop: &Stop) -> Result<Verdict> {
+        let before = self.recall();
+        let mut memory = before.clone();
+        if !memory.hears_prompts && !stop.is_retry {
+            (memory.times_sent_back, memory.awaits_repair) = (0, false);
+        }
+        memory.left_tasks_at = stop.has_background_tasks.then(now_for_files);
+        let bookmark = (!memory.hears_prompts).then_some(&mut memory.bookmark);
+        let mut changed = self.changes().take(bookmark)?;
+        changed.retain(|file| memory.unsettled.get(file).is_none_or(|old| *old != digest(file)));
+
+        let was_sent_back = std::mem::take(&mut memory.awaits_repair);
+        if changed.is_empty() {
+            self.store(&before, &memory);
+            let note = "the check still fails, and Claude changed nothing to mend it.";
+            let told = if was_sent_back { Verdict::tell_person(note) } else { Verdict::pass() };
+            return Ok(Verdict { check_failed: !memory.unsettled.is_empty(), ..told });
+        }
+        changed.extend(memory.unsettled.keys().cloned());
+        let Results { failures, not_passed, notes } = self.run(&changed)?;
+        memory.unsettled = digests(if not_passed.is_empty() { &[] } else { &changed });
+        memory.bookmark.pass_own_changes();
+
+        let retries =
+            if self.cx.options.flag(&BLOCK) { self.cx.options.number(&RETRIES) } else { 0 };
+        memory.awaits_repair = !failures.is_empty() && memory.times_sent_back < retries;
+        memory.times_sent_back += u64::from(memory.awaits_repair);
+        // Where nothing can be counted, the client's own word is all that ends the loop.
+        let is_counted = self.store(&before, &memory);
+        let sends_back = memory.awaits_repair && (is_counted || !stop.is_retry);
+        let reports = failures.iter().map(|failure| match memory.times_sent_back {
+            _ if sends_back => Verdict::deny(format!("{}\n{ADVICE}", failure.in_full())),
+            0 => Verdict::tell_person(failure.in_short()),
+            times => Verdict::tell_person(format!(
+                "after Claude was sent back {}, {}",
+                text::count(times as usize, "time"),
+                failure.in_short()
+            )),
+        });
+        Ok(notes.and(reports.collect()))
+    }
+
+    fn run(&self, files: &[PathBuf]) -> Result<Results> {
+        let chooser = Chooser::new(self.check, self.cx.project, self.cx.config)?;
+        Ok(runner::run(self.cx, &chooser, files, self.cx.options.number(&self.check.timeout)))
+    }
+
+    fn edited(&self) -> Vec<PathBuf> {
+        let Moment::AfterTool(call) = self.cx.moment else { return Vec::new() };
+        let Action::Change(edits) = &call.action else { return Vec::new() };
+        let project = self.cx.project;
+        edits.iter().map(|edit| project.resolve(&edit.path, &project.cwd)).collect()
+    }
+
+    fn changes(&self) -> Changes<'_> {
+        Changes { check: self.check, cx: self.cx }
+    }
+
+    fn recall(&self) -> Memory {
+        self.cx.session().get(("memory", self.check.name)).unwrap_or_default()
+    }
+
+    fn remember(&self, change: impl FnOnce(&mut Memory)) {
+        let before = self.recall();
+        let mut memory = before.clone();
+        change(&mut memory);
+        self.store(&before, &memory);
+    }
+
+    fn store(&self, before: &Memory, memory: &Memory) -> bool {
+        before == memory || self.cx.session().set(("memory", self.check.name), memory).is_ok()
+    }
+}
+
+const ADVICE: &str =
+    "Mend this before you finish. If your changes did not cause it, tell the user instead.";
+
+fn digests(files: &[PathBuf]) -> BTreeMap<PathBuf, String> {
+    files.iter().map(|file| (file.clone(), digest(file))).collect()
+}
+
+fn digest(file: &Path) -> String {
+    state::digest(files::read(file).ok())
+}

@@ -1,0 +1,130 @@
+//! Which tool runs, where and on what, seen through fakes.
+
+use insta::assert_snapshot;
+
+use super::turn;
+use crate::harness::Project;
+use crate::harness::events::{after, batch, edit, stop};
+
+/// Each call that a change to `file` leads to, as `folder: program arguments`.
+fn calls(hook: &str, file: &str, others: &[(&str, &str)]) -> String {
+    let record = r#"echo "${PWD##*/}: ${0##*/} $*" >>~/calls"#;
+    let mut project = Project::named("root").file("~/calls", "").program("record", record);
+    for name in "npm pnpm yarn bun eslint oxlint biome tsc mypy pytest cargo go".split(' ') {
+        std::os::unix::fs::symlink("record", project.bin.join(name)).unwrap();
+    }
+    for (name, text) in others {
+        project = project.file(name, text);
+    }
+    assert!(turn(&project, hook, file, "text").is_silent());
+    let calls = project.read("~/calls");
+    calls
+        .lines()
+        .map(|it| it.split(" --incremental").next().unwrap().trim())
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+#[test]
+fn tests_run_in_the_package_under_its_own_manager() {
+    let tested = r#"{"scripts": {"test": "vitest"}}"#;
+    let (root, web) = (("package.json", tested), ("web/package.json", tested));
+    assert_eq!(calls("run-tests", "web/src/a.ts", &[root, web]), "web: npm run test");
+    assert_eq!(
+        calls("run-tests", "web/a.ts", &[root, ("web/package.json", "{}")]),
+        "root: npm run test"
+    );
+    assert_eq!(
+        calls("run-tests", "web/a.ts", &[web, ("pnpm-lock.yaml", "")]),
+        "web: pnpm run test"
+    );
+    assert_eq!(calls("run-tests", "web/a.ts", &[web, ("bun.lock", "")]), "web: bun run test");
+    let declared = ("package.json", r#"{"packageManager": "yarn@4.1.0"}"#);
+    assert_eq!(calls("run-tests", "web/a.ts", &[web, declared]), "web: yarn run test");
+    let watching =
+        ("package.json", r#"{"scripts": {"test": "jest --watch", "test:ci": "jest -w 2"}}"#);
+    assert_eq!(calls("run-tests", "a.ts", &[watching]), "root: npm run test:ci");
+
+    let (workspace, member) =
+        (("pyproject.toml", "[tool.pytest.ini_options]"), ("api/pyproject.toml", ""));
+    assert_eq!(
+        calls("run-tests", "api/a.py", &[root, workspace, member]),
+        "api: pytest -q --tb=short --color=no"
+    );
+}
+
+#[test]
+fn only_files_that_concern_a_tool_start_it() {
+    let module = ("go.mod", "");
+    assert_eq!(calls("run-tests", "README.md", &[module]), "");
+    assert_eq!(calls("run-tests --files *.sql", "a.go", &[module]), "");
+    assert_eq!(calls("run-tests --files *.sql", "db/a.sql", &[module]), "root: go test ./...");
+    assert_eq!(calls("run-tests --exclude gen/", "gen/a.go", &[module]), "");
+    assert_eq!(calls("run-tests", "~/elsewhere/a.go", &[("~/elsewhere/go.mod", "")]), "");
+    assert_eq!(calls("lint --run 'go {files}'", ".env", &[]), "");
+}
+
+#[test]
+fn a_tsconfig_that_only_lists_others_has_them_checked() {
+    let list = (
+        "tsconfig.json",
+        r#"{"files": [], "references": [{"path": "./app.json"}, {"path": "./node.json"}]}"#,
+    );
+    assert_snapshot!(calls("typecheck", "a.ts", &[list]), @"root: tsc --noEmit --pretty false --project ./app.json; root: tsc --noEmit --pretty false --project ./node.json");
+    let script = ("package.json", r#"{"scripts": {"typecheck": "tsc -b"}}"#);
+    assert_eq!(calls("typecheck", "a.ts", &[list, script]), "root: npm run typecheck");
+}
+
+#[test]
+fn mypy_checks_what_its_configuration_names() {
+    assert_eq!(
+        calls("typecheck", "a.py", &[("mypy.ini", "[mypy]\nstrict = true")]),
+        "root: mypy ."
+    );
+    assert_eq!(calls("typecheck", "a.py", &[("mypy.ini", "[mypy]\nfiles = src")]), "root: mypy");
+}
+
+#[test]
+fn linters_that_share_a_folder_all_run() {
+    let configs =
+        [("web/eslint.config.js", ""), ("web/.oxlintrc.json", "{}"), ("biome.json", "{}")];
+    assert_snapshot!(calls("lint", "web/-a b.ts", &configs), @"web: oxlint --format=unix --no-error-on-unmatched-pattern ./-a b.ts; web: eslint --no-color ./-a b.ts");
+}
+
+#[test]
+fn lint_sees_a_batch_together_and_formatted() {
+    let project = Project::repository()
+        .config("[format]\n[lint]\nrun = 'vet {files}'")
+        .file("go.mod", "")
+        .program("gofmt", "tr a-z A-Z")
+        .program("vet", r#"! grep -H BAD "$@""#);
+    for file in ["a.go", "b.go"] {
+        project.write(file, "bad\n");
+        assert!(project.run(after(edit(file))).is_silent());
+    }
+    assert_snapshot!(project.run(batch()), @"
+    claude: gofmt reformatted a.go, b.go.
+    vet failed:
+    a.go:BAD
+    b.go:BAD
+    ");
+
+    project.write("a.go", "GOOD\n");
+    project.run(after(edit("a.go")));
+    assert!(project.run(batch()).is_silent());
+    assert_snapshot!(project.run(stop()), @"
+    person: hookbelt lint: vet failed:
+    b.go:BAD
+    ");
+    assert!(project.run(stop()).is_silent());
+}
+
+#[test]
+fn a_fix_that_drops_an_import_is_taken_back() {
+    let project = Project::new().program("mend", r#"text=$(grep -v unused $1); echo "$text" >$1"#);
+    let lint = "lint --fix --run 'mend {files}'";
+    assert_snapshot!(turn(&project, lint, "a.py", "import a\nunused = 1\n"), @"claude: mend fixed a.py. Read a file again before you edit it.");
+    assert_eq!(project.read("a.py"), "import a\n");
+    turn(&project, lint, "a.py", "import a\nimport unused\n");
+    assert_eq!(project.read("a.py"), "import a\nimport unused\n");
+}

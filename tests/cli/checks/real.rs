@@ -1,0 +1,162 @@
+//! The real linters, type checkers and test runners.
+
+use super::turn;
+use crate::harness::Project;
+
+/// `bad` must reach Claude with `finding`, and `good` must pass.
+#[track_caller]
+fn assert_checks(project: &Project, hook: &str, file: &str, [bad, finding, good]: [&str; 3]) {
+    let reply = turn(project, hook, file, bad);
+    let heard = if hook == "lint" { reply.for_claude() } else { reply.reason() };
+    assert!(heard.contains(finding), "{reply}");
+    let reply = turn(project, hook, file, good);
+    assert!(reply.is_silent(), "{reply}");
+}
+
+#[test]
+#[ignore = "needs eslint"]
+fn eslint() {
+    let config = "export default [{ ignores: ['gen/'] }, { rules: { 'no-debugger': 2, 'prefer-const': 2, semi: 2 } }];";
+    let project = Project::new().npm("eslint").file("web/eslint.config.mjs", config);
+    assert_checks(&project, "lint", "web/[id]/a.js", ["debugger;", "no-debugger", "f();"]);
+    assert!(turn(&project, "lint", "web/gen/a.js", "debugger;").is_silent());
+    turn(&project, "lint --fix", "web/a.js", "import a from 'a'\nlet b = 1\n");
+    assert_eq!(project.read("web/a.js"), "import a from 'a';\nlet b = 1;\n");
+
+    project.write("web/eslint.config.mjs", "import 'absent';");
+    let reply = turn(&project, "lint", "web/a.js", "f();");
+    assert!(
+        reply.for_claude().is_empty() && reply.for_person().contains("cannot run eslint in web"),
+        "{reply}"
+    );
+}
+
+#[test]
+#[ignore = "needs biome and oxlint"]
+fn biome_and_oxlint() {
+    let biome = r#"{"files": {"includes": ["**", "!gen"]}, "linter": {"rules": {"correctness": {"noUnusedImports": {"level": "error", "fix": "safe"}}}}}"#;
+    let oxlint = r#"{"ignorePatterns": ["gen"], "rules": {"no-debugger": "error"}}"#;
+    for (package, name, config) in
+        [("@biomejs/biome", "biome.json", biome), ("oxlint", ".oxlintrc.json", oxlint)]
+    {
+        let project = Project::new().npm(package).file(name, config);
+        assert_checks(&project, "lint", "[id]/a.ts", ["debugger;", "debugger", "export {};"]);
+        assert!(turn(&project, "lint", "gen/a.ts", "debugger;").is_silent());
+        turn(&project, "lint --fix", "a.ts", "import { a } from 'a';\nexport {};\n");
+        assert!(project.read("a.ts").starts_with("import { a }"));
+    }
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff() {
+    let config = "fix = true\nextend-exclude = ['gen']\nlint.select = ['F']";
+    let project = Project::repository().file("ruff.toml", config);
+    project.commit("chore: add ruff");
+    assert_checks(&project, "lint", "a.py", ["import decimal\n", "a.py:1:8: F401", "x = 1\n"]);
+    assert!(turn(&project, "lint", "gen/a.py", "import os\n").is_silent());
+    turn(&project, "lint --fix", "a.py", "import decimal\nx = f'a'\n");
+    assert_eq!(project.read("a.py"), "import decimal\nx = 'a'\n");
+    assert_eq!(project.git(&["status", "--porcelain", "--ignored"]), "?? a.py\n?? gen/\n");
+}
+
+#[test]
+#[ignore = "needs tsc"]
+fn tsc_finds_the_caller_that_broke_and_writes_nothing() {
+    for typescript in ["typescript", "../../plugins/node_modules/typescript"] {
+        let project = Project::repository()
+            .file(
+                "web/tsconfig.json",
+                r#"{"files": [], "references": [{"path": "./tsconfig.app.json"}]}"#,
+            )
+            .file(
+                "web/tsconfig.app.json",
+                r#"{"compilerOptions": {"composite": true, "lib": ["es5"]}}"#,
+            )
+            .file("web/user.ts", "import { a } from './a';\nexport const b: number = a;");
+        project.link(
+            "node_modules/typescript",
+            crate::harness::tools::node_modules().join(typescript),
+        );
+        project.commit("feat: add web");
+        let texts = ["export const a = '1';", "user.ts(2,14): error TS2322", "export const a = 1;"];
+        assert_checks(&project, "typecheck", "web/a.ts", texts);
+        assert_eq!(project.git(&["status", "--porcelain"]), "?? web/a.ts\n");
+    }
+}
+
+#[test]
+#[ignore = "needs mypy and pyright"]
+fn mypy_and_pyright() {
+    for manifest in ["[tool.mypy]", "[tool.pyright]"] {
+        let project = Project::new().npm("pyright").file("pyproject.toml", manifest);
+        assert_checks(&project, "typecheck", "a.py", ["a: int = ''", "a.py:1", "a: int = 1"]);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest() {
+    let project = Project::repository().file("pytest.ini", "");
+    assert!(turn(&project, "run-tests", "shop.py", "").is_silent(), "there are no tests yet");
+    project.write(
+        "tests/test_shop.py",
+        "import shop\ndef test_total():\n    assert shop.total == 2\n",
+    );
+    project.commit("test: add one");
+    assert_checks(&project, "run-tests", "shop.py", ["total = 1", "assert 1 == 2", "total = 2"]);
+    assert_eq!(project.git(&["status", "--porcelain"]), " M shop.py\n");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_packages_scripts() {
+    let manifest = r#"{"scripts": {"test": "node a.js", "typecheck": "tsc-is-absent"}}"#;
+    let project = Project::new().file("web/package.json", manifest);
+    assert_checks(
+        &project,
+        "run-tests",
+        "web/a.js",
+        ["throw Error('no sum')", "Error: no sum", "1"],
+    );
+    let reply = turn(&project, "typecheck", "web/a.js", "2");
+    assert!(
+        reply.decision() == "pass" && reply.for_person().contains("is not installed"),
+        "{reply}"
+    );
+}
+
+#[test]
+#[ignore = "needs cargo and clippy"]
+fn cargo() {
+    let project = Project::new()
+        .file("Cargo.toml", "[workspace]\nmembers = ['app']\nresolver = '3'")
+        .file("app/Cargo.toml", "[package]\nname = 'app'\nedition = '2024'")
+        .file("app/src/lib.rs", "pub mod a;\nfn warns_elsewhere() {}");
+    let (file, good) = ("app/src/a.rs", "pub fn a() -> u8 { 1 }");
+    assert_checks(
+        &project,
+        "lint",
+        file,
+        ["pub fn a() -> u8 { return 1; }", "unneeded `return`", good],
+    );
+    assert_checks(&project, "typecheck", file, ["pub fn a() -> u8 { \"\" }", "error[E0308]", good]);
+    assert_checks(
+        &project,
+        "run-tests",
+        file,
+        ["#[test] fn a() { assert_eq!(1, 2) }", "left: 1", good],
+    );
+}
+
+#[test]
+#[ignore = "needs go"]
+fn go() {
+    // Building the standard library anew for each scratch home would take a minute.
+    let cache = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("go");
+    let project = Project::new().env("GOCACHE", cache).file("go.mod", "module shop\ngo 1.21\n");
+    let bad = "package a\nfunc F(a int) { a = a }";
+    assert_checks(&project, "lint", "a/a.go", [bad, "self-assignment", "package a"]);
+    let bad = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fatal(\"no sum\") }";
+    assert_checks(&project, "run-tests", "a/a_test.go", [bad, "no sum", "package a"]);
+}
