@@ -38,58 +38,77 @@ pub fn scan(text: &str) -> impl Iterator<Item = Finding> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let may_start = |three: &[u8]| MAY_START[slot(three)];
+            let may_start = |three: &[u8]| STARTS.is_used[slot(three)];
             let start = at + text.as_bytes().get(at..)?.windows(3).position(may_start)?;
-            let finding = finding_at(text, start);
-            at = finding.as_ref().map_or(start + 1, |finding| finding.range.end);
-            if finding.is_some() {
-                return finding;
+            let (kind, within) = look_at(text, start).unwrap_or((None, 0..1));
+            at = start + within.end;
+            if let Some(kind) = kind {
+                return Some(Finding { kind, range: start + within.start..at });
             }
         }
     })
 }
 
-const SLOT_BITS: u32 = 14;
+const SLOTS: usize = 1 << 14;
+const GROUPS: usize = 256;
 
 const fn slot(bytes: &[u8]) -> usize {
     let key = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]);
-    (key.wrapping_mul(0x9e37_79b1) >> (u32::BITS - SLOT_BITS)) as usize
+    (key.wrapping_mul(0x9e37_79b1) >> (u32::BITS - SLOTS.ilog2())) as usize
 }
 
-static MAY_START: [bool; 1 << SLOT_BITS] = {
-    let mut table = [false; 1 << SLOT_BITS];
-    table[slot(private_key::START.as_bytes())] = true;
+/// The first three bytes of every prefix, by [`slot`].
+struct Starts {
+    is_used: [bool; SLOTS],
+    /// For each group of slots, a bit for each provider that has a prefix there.
+    providers: [u64; GROUPS],
+}
+
+static STARTS: Starts = {
+    let mut starts = Starts { is_used: [false; SLOTS], providers: [0; GROUPS] };
+    starts.is_used[slot(private_key::START.as_bytes())] = true;
     let mut providers = PROVIDERS;
-    while let [provider, other_providers @ ..] = providers {
+    while let [earlier @ .., provider] = providers {
         let mut shapes = provider.shapes;
         while let [shape, other_shapes @ ..] = shapes {
             let mut prefixes = shape.prefixes;
             while let [prefix, other_prefixes @ ..] = prefixes {
-                table[slot(prefix.as_bytes())] = true;
+                let slot = slot(prefix.as_bytes());
+                starts.is_used[slot] = true;
+                starts.providers[slot % GROUPS] |= 1 << earlier.len();
                 prefixes = other_prefixes;
             }
             shapes = other_shapes;
         }
-        providers = other_providers;
+        providers = earlier;
     }
-    table
+    starts
 };
 
-fn finding_at(text: &str, start: usize) -> Option<Finding> {
+/// What stands at `start`, and where from there: a secret, or with no kind, text that only began
+/// like one. Passing over that too keeps the work linear.
+fn look_at(text: &str, start: usize) -> Option<(Option<Kind>, Range<usize>)> {
     let (before, rest) = text.split_at_checked(start)?;
     if !ends_a_word(before.as_bytes()) {
         return None;
     }
-    let found = |kind, within: Range<usize>| Finding {
-        kind,
-        range: start + within.start..start + within.end,
-    };
     if let Some(length) = private_key::length(rest) {
-        return Some(found(private_key::KIND, 0..length));
+        return Some((Some(private_key::KIND), 0..length));
     }
-    PROVIDERS.iter().find_map(|provider| {
-        Some(found(provider.kind, provider.shapes.iter().find_map(|shape| token(shape, rest))?))
-    })
+    let mut candidates = STARTS.providers[slot(rest.as_bytes()) % GROUPS];
+    let mut has_prefix = false;
+    while let Some(provider) = PROVIDERS.get(candidates.trailing_zeros() as usize) {
+        candidates &= candidates - 1;
+        for shape in provider.shapes {
+            let mut prefixes = shape.prefixes.iter();
+            let Some(prefix) = prefixes.find(|prefix| rest.starts_with(*prefix)) else { continue };
+            if let Some(token) = token(shape, rest, prefix.len()) {
+                return Some((Some(provider.kind), token));
+            }
+            has_prefix = true;
+        }
+    }
+    has_prefix.then(|| (None, 0..word_length(rest, "-_", usize::MAX)))
 }
 
 /// An escape such as `\n` or `%3D` ends a word too.
@@ -100,20 +119,23 @@ fn ends_a_word(text: &[u8]) -> bool {
     }
 }
 
-/// Where the token is, if `text` starts with one of this shape.
-fn token(shape: &Shape, text: &str) -> Option<Range<usize>> {
-    let first = text.as_bytes().first();
-    let mut prefixes = shape.prefixes.iter().filter(|prefix| prefix.as_bytes().first() == first);
-    let mut rest = prefixes.find_map(|prefix| text.strip_prefix(prefix))?;
+fn word_length(text: &str, marks: &str, max: usize) -> usize {
+    let belongs =
+        |byte: &u8| byte.is_ascii_alphanumeric() || marks.bytes().any(|mark| mark == *byte);
+    text.bytes().take(max).take_while(belongs).count()
+}
+
+/// Where the token is, if what follows the prefix of `text` has this shape.
+fn token(shape: &Shape, text: &str, prefix_length: usize) -> Option<Range<usize>> {
+    let mut rest = &text[prefix_length..];
     if shape.prefix_is_label {
         rest = rest.trim_start_matches([' ', '\t', '=', ':', '>', '"', '\'', '\\']);
     }
-    let is_body = |byte: &u8| byte.is_ascii_alphanumeric() || shape.marks.as_bytes().contains(byte);
-    let length = rest.bytes().take(shape.length.end() + 2).take_while(is_body).count();
-    let body = rest[..length].strip_suffix('.').unwrap_or(&rest[..length]);
+    let word = &rest[..word_length(rest, shape.marks, shape.length.end() + 2)];
+    let body = word.strip_suffix('.').unwrap_or(word);
     let is_real = shape.length.contains(&body.len())
-        && (shape.fits)(body)
         && !rest[body.len()..].starts_with("...")
+        && (shape.fits)(body)
         && !placeholder::is_made_up(body);
     let body_start = text.len() - rest.len();
     is_real.then(|| if shape.prefix_is_label { body_start } else { 0 }..body_start + body.len())

@@ -41,10 +41,13 @@ pub fn is_jumbled(body: &str) -> bool {
     let count = |is_so: fn(&u8) -> bool| body.bytes().filter(is_so).count();
     let classes = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
     let is_mixed = classes.into_iter().filter(|class| count(*class) > 0).count() > 1;
+    if !is_mixed {
+        return false;
+    }
     let syllables = body.split(|c: char| !c.is_ascii_lowercase()).map(str::len);
     let in_words: usize = syllables.filter(|length| *length >= 3).sum();
     let has_words =
         in_words * 3 >= body.len() * 2 || count(|byte| b"-_".contains(byte)) * 8 > body.len() + 16;
     let has_vowels = count(|byte| b"aeiouAEIOU".contains(byte)) * 4 >= body.len();
-    is_mixed && !(has_words && has_vowels)
+    !(has_words && has_vowels)
 }

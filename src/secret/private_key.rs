@@ -7,14 +7,17 @@ pub const START: &str = "BEGIN ";
 
 /// Shorter than the first line of any key.
 const LEAST_MATERIAL: usize = 40;
+const MAX_LABEL: usize = 32;
 const MAX_KEY_BYTES: usize = 16 << 10;
 const MAX_HEADER_BYTES: usize = 512;
 
 /// The length of the key that `text` starts with. A header with no key material after it is none.
 pub fn length(text: &str) -> Option<usize> {
-    let head = &text[..text.floor_char_boundary(MAX_HEADER_BYTES)];
-    let (label, after_label) = head.strip_prefix(START)?.split_once("----")?;
-    if label.len() > 40 || !label.contains("PRIVATE KEY") || !starts_with_material(after_label) {
+    let rest = text.strip_prefix(START)?;
+    let (label, after_label) =
+        rest.split_at(rest.bytes().take(MAX_LABEL).position(|it| it == b'-')?);
+    let head = &after_label[..after_label.floor_char_boundary(MAX_HEADER_BYTES)];
+    if !label.contains("PRIVATE KEY") || !starts_with_material(head) {
         return None;
     }
     let whole = &text[..text.floor_char_boundary(MAX_KEY_BYTES)];
