@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::harness::Project;
-use crate::harness::events::{after, bash, stop, with, write};
+use crate::harness::events::{after, bash, batch, prompt, stop, with, write};
 
 const HOOK: &str = "auto-commit";
 const USER_CONFIG: &str = "~/.claude/hookbelt.toml";
@@ -90,6 +90,30 @@ fn it_makes_no_commit_that_claude_could_not() {
         let reply = project.hook(HOOK, stop());
         assert!(reply.for_person().contains(cause), "{reply}");
         assert_eq!(last_commit(&project), before);
+    }
+}
+
+#[test]
+fn it_commits_only_once_the_checks_pass() {
+    for check in ["run-tests", "lint"] {
+        let config = format!(
+            "[auto-commit]\n[{check}]\nretries = 0\nfiles = ['*.ts']\nrun = 'git grep -q --untracked mended'"
+        );
+        let project = Project::repository().file(USER_CONFIG, config);
+        let turn = |name: &str, content: &str| {
+            project.run(prompt("go on"));
+            project.claude_writes("run", name, content);
+            project.run(batch());
+            project.run(stop())
+        };
+        for reply in [turn("a.ts", "broken"), turn("notes.md", "unrelated")] {
+            assert!(
+                reply.for_person().contains("nothing was committed: a check failed"),
+                "{check}: {reply}"
+            );
+        }
+        turn("a.ts", "mended");
+        assert_eq!(last_commit(&project), "chore: add a.ts, notes.md \nA a.ts A notes.md");
     }
 }
 

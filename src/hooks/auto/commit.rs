@@ -6,14 +6,13 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 
 use super::ledger::Ledger;
-use super::{EXCLUDE, at_rest, eligible_changes, left_alone};
+use super::{EXCLUDE, at_rest, eligible_changes, left_alone, real_paths};
 use crate::client::{Decision, Moment, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
 use crate::git::{self, Change};
 use crate::hooks::{Context, Hook, commit_check, commit_lint, guard};
 use crate::process::TimedOut;
-use crate::project::{self, paths};
-use crate::text;
+use crate::{project, text};
 
 pub const HOOK: Hook = Hook {
     about: "Commit what Claude changed, once the checks have passed",
@@ -55,10 +54,10 @@ fn run(cx: &Context) -> Result<Verdict> {
     ledger.follow_tool()?;
     let mut verdict = Verdict::pass();
     match cx.moment {
-        Moment::Edited(files) => note_checks(cx, &mut ledger, files),
+        Moment::Edited(files) => ledger.accept(&real_paths(files)),
         Moment::Stop(_) if cx.turn_is_over() && ledger.book.has_news => {
             verdict = finish_turn(cx, &mut ledger);
-            ledger.book.has_news = false;
+            ledger.book.has_news = cx.so_far.check_failed;
         }
         _ => {}
     }
@@ -67,18 +66,9 @@ fn run(cx: &Context) -> Result<Verdict> {
     Ok(verdict.and(ledger.save().map_or_else(forgetful, |()| Verdict::pass())))
 }
 
-fn note_checks(cx: &Context, ledger: &mut Ledger, edited: &[PathBuf]) {
-    let edited: Vec<_> = edited.iter().map(|file| paths::real(file)).collect();
-    ledger.accept(&edited);
-    ledger.book.failing.retain(|batch| !batch.iter().any(|file| edited.contains(file)));
-    ledger.book.failing.extend(cx.so_far.check_failed.then_some(edited));
-}
-
 fn finish_turn(cx: &Context, ledger: &mut Ledger) -> Verdict {
     let refusal = |cause: String| Verdict::tell_person(format!("nothing was committed: {cause}"));
-    // A failure is forgotten once the file is gone, or someone has committed it.
-    ledger.book.failing.retain(|batch| batch.iter().any(|file| is_uncommitted(cx, file)));
-    if cx.so_far.check_failed || !ledger.book.failing.is_empty() {
+    if cx.so_far.check_failed {
         return refusal("a check failed".into());
     }
     let by_checkout = ledger.files(|_| true);
@@ -87,12 +77,6 @@ fn finish_turn(cx: &Context, ledger: &mut Ledger) -> Verdict {
             .unwrap_or_else(|error| refusal(format!("{error:#}")))
     };
     by_checkout.into_iter().map(commit).collect()
-}
-
-fn is_uncommitted(cx: &Context, file: &PathBuf) -> bool {
-    let changes =
-        |checkout: PathBuf| super::changes_among(&checkout, std::slice::from_ref(file)).ok();
-    file.exists() && cx.project.checkout_of(file).and_then(changes).is_some_and(|it| !it.is_empty())
 }
 
 fn commit_files(

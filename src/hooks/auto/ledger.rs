@@ -20,8 +20,6 @@ use crate::{files, git, state};
 #[derive(Default, Serialize, Deserialize)]
 pub struct Book {
     claims: BTreeMap<PathBuf, Claim>,
-    /// The batches of edits whose check failed, and that have not passed one since.
-    pub failing: Vec<Vec<PathBuf>>,
     /// Claude has changed something since the book was last acted on.
     pub has_news: bool,
 }

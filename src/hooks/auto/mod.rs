@@ -25,6 +25,10 @@ fn at_rest(checkout: &Path) -> Option<git2::Repository> {
     git::open(checkout).filter(|repository| repository.state() == git2::RepositoryState::Clean)
 }
 
+fn real_paths(files: &[PathBuf]) -> Vec<PathBuf> {
+    files.iter().map(|file| paths::real(file)).collect()
+}
+
 /// What is uncommitted among `files`, which are real paths. Ignored files never are.
 fn changes_among(checkout: &Path, files: &[PathBuf]) -> Result<Vec<Change>> {
     // Windows allows a command line of 32,000 characters.

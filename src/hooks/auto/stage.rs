@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::ledger::Ledger;
-use super::{EXCLUDE, at_rest, eligible_changes, left_alone};
+use super::{EXCLUDE, at_rest, eligible_changes, left_alone, real_paths};
 use crate::client::{Moment, Tool, Trigger, Verdict};
 use crate::hooks::{Context, Hook};
-use crate::project::paths;
 use crate::{git, text};
 
 pub const HOOK: Hook = Hook {
@@ -42,7 +41,7 @@ fn run(cx: &Context) -> Result<Verdict> {
 }
 
 fn stage(cx: &Context, ledger: &mut Ledger, edited: &[PathBuf]) -> Result<Verdict> {
-    let edited: Vec<_> = edited.iter().map(|file| paths::real(file)).collect();
+    let edited = real_paths(edited);
     ledger.accept(&edited);
     let mut verdict = Verdict::pass();
     for (checkout, files) in ledger.files(|path| edited.iter().any(|file| file == path)) {
