@@ -88,6 +88,25 @@ fn it_judges_what_the_command_would_stage() {
 }
 
 #[test]
+fn a_wildcard_means_what_the_shell_makes_of_it() {
+    let project = Project::repository().file(".env", "A=1\n").file("a.ts", "").file("b.py", "");
+    assert_refusals(
+        &project,
+        &[("git add * && git commit -m x", false), ("git add '*' && git commit -m x", true)],
+    );
+    let project = project.file("src/c.ts", CONFLICT).file("src/d.js", CONFLICT);
+    assert_refusals(
+        &project,
+        &[
+            ("git add *.ts && git commit -m x", false),
+            ("git add *.js && git commit -m x", true),
+            ("git add ./s* && git commit -m x", true),
+            ("echo 'a ' > e.py && git add *.py && git commit -m x", true),
+        ],
+    );
+}
+
+#[test]
 fn the_staged_content_counts_and_not_the_work_trees() {
     let project = Project::repository().file("a.ts", CONFLICT);
     project.git(&["add", "a.ts"]);

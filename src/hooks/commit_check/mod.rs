@@ -2,6 +2,7 @@
 
 mod companions;
 mod content;
+mod earlier;
 mod replay;
 mod report;
 

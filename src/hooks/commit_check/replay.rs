@@ -4,22 +4,21 @@
 //! editor, change a file or take a setting from the command line.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use git2::{AttrCheckFlags, Repository};
 
 use super::content;
+use super::earlier::Earlier;
 use super::report::Problem;
 use crate::files;
 use crate::git::{self, Index, Scratch};
 use crate::project::paths;
-use crate::shell::{Access, Effect, Git, Options, Origin, Script, Word};
+use crate::shell::{Git, Options, Script, Word};
 
 const ADD: &str =
     "A|all u|update f|force n|dry-run N|intent-to-add no-ignore-removal chmod= pathspec-from-file=";
-/// Each costs a process. Later ones are judged as they are on disk.
-const MAX_WRITTEN_FILES: usize = 100;
 
 pub struct Replay<'a> {
     real: Index<'a>,
@@ -61,7 +60,7 @@ impl<'a> Replay<'a> {
     /// Plays the command at `at` in the script. Returns the pathspecs that a commit is limited to.
     pub fn play(&mut self, git: &Git, dir: &Path, at: usize) -> Result<Vec<String>> {
         if let Some(commit) = git.commit().filter(|commit| !commit.dry_run) {
-            let named = pathspecs(&commit.pathspecs);
+            let named = pathspecs(dir, &commit.pathspecs);
             if commit.all || !named.is_empty() {
                 self.add(dir, &named, Reach::Tracked, at)?;
             }
@@ -70,7 +69,7 @@ impl<'a> Replay<'a> {
         match git.subcommand.as_str() {
             "add" | "stage" => {
                 let options = Options::read(&git.args, ADD);
-                let named = pathspecs(options.operands.iter().copied());
+                let named = pathspecs(dir, options.operands.iter().copied());
                 let reach = match (options.has("update"), options.has("force")) {
                     (true, _) => Reach::Tracked,
                     (_, false) => Reach::Untracked,
@@ -102,7 +101,7 @@ impl<'a> Replay<'a> {
         let has_no_effect = options.has_any("soft dry-run patch")
             || (git.subcommand == "restore" && !options.has("staged"))
             || operands.clone().any(|word| !word.known);
-        let mut named = pathspecs(operands);
+        let mut named = pathspecs(dir, operands);
         named.extend((named.is_empty() && git.subcommand == "reset").then(|| ":/".to_owned()));
         if has_no_effect || named.is_empty() {
             return Ok(());
@@ -211,60 +210,24 @@ fn enter(index: &Index, entries: &[String]) -> Result<()> {
     git::output(git.input(entries.join("\0"))).map(drop)
 }
 
-/// A word that cannot be known may stand for any file.
-fn pathspecs<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {
-    words.into_iter().map(|word| if word.known { word.text.clone() } else { ":/".into() }).collect()
-}
-
-/// What the commands before a given one do to files, as far as that can be known.
-struct Earlier {
-    written: BTreeMap<PathBuf, Vec<u8>>,
-    deleted: Vec<glob::Pattern>,
-}
-
-impl Earlier {
-    fn new(script: &Script, before: usize) -> Self {
-        let mut earlier = Self { written: BTreeMap::new(), deleted: Vec::new() };
-        for effect in script.effects.iter().filter(|effect| effect.command < before) {
-            let Some(path) = &effect.path else { continue };
-            match effect.kind {
-                Access::Delete if !effect.moved => {
-                    earlier.written.retain(|written, _| !written.starts_with(path));
-                    let spelling = paths::slashed(&paths::real(path));
-                    let pattern =
-                        if effect.word.glob { spelling } else { glob::Pattern::escape(&spelling) };
-                    earlier.deleted.extend(glob::Pattern::new(&pattern));
-                }
-                Access::Write if earlier.written.len() < MAX_WRITTEN_FILES => {
-                    if let Some(content) = earlier.result_of(effect, path) {
-                        earlier.written.insert(path.clone(), content);
-                    }
-                }
-                _ => {}
-            }
+fn pathspecs<'a>(dir: &Path, words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {
+    let as_git_gets_it = |word: &Word| match word {
+        // It may stand for any file.
+        Word { known: false, .. } => vec![":/".into()],
+        Word { glob: true, text, .. } => {
+            as_the_shell_expands(dir, text).unwrap_or(vec![text.clone()])
         }
-        earlier
-    }
+        Word { text, .. } => vec![text.clone()],
+    };
+    words.into_iter().flat_map(as_git_gets_it).collect()
+}
 
-    fn result_of(&self, effect: &Effect, path: &Path) -> Option<Vec<u8>> {
-        let current =
-            |path: &Path| self.written.get(path).cloned().or_else(|| files::read(path).ok()?);
-        let content = effect.content.as_ref().filter(|_| !path.is_dir())?;
-        let added = match &content.origin {
-            Origin::File(source) => current(source)?,
-            // A heredoc with variables in it still shows most of what is written.
-            _ if content.known || content.text.contains('\n') => content.text.clone().into_bytes(),
-            _ => return None,
-        };
-        Some([effect.append.then(|| current(path)).flatten().unwrap_or_default(), added].concat())
-    }
-
-    fn deletes(&self, path: &Path) -> bool {
-        let options =
-            glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-        let is_deleted = |path: &Path| {
-            self.deleted.iter().any(|it| it.matches_with(&paths::slashed(path), options))
-        };
-        !self.deleted.is_empty() && path.ancestors().any(is_deleted)
-    }
+/// The shell's `*` passes over dotfiles and stops at a slash; git's does neither. A pattern that
+/// matches nothing reaches git as it is.
+fn as_the_shell_expands(dir: &Path, wildcard: &str) -> Option<Vec<String>> {
+    let undotted = format!("/{wildcard}").replace("**", "*").replace("/*", "/[!.]*");
+    let pattern = undotted[1..].trim_end_matches('/');
+    let whole = Path::new(&glob::Pattern::escape(dir.to_str()?)).join(pattern);
+    let has_match = glob::glob(whole.to_str()?).ok()?.next().is_some();
+    has_match.then(|| vec![format!(":(glob){pattern}"), format!(":(glob){pattern}/**")])
 }
