@@ -6,20 +6,17 @@ import sys
 from pathlib import Path
 
 exchange = Path(sys.argv[1])
-prefix = exchange.parent.parent
 
 
 def host_path(text: str) -> str:
-    """Translates a word that is a path with a drive letter, or ends with one after `=`."""
-    if not (match := re.fullmatch(r"([^=]*=)?(?:\\\\\?\\)?([CcZz]):([\\/].*)", text)):
+    """Translates a word that is a path on Z:, or ends with one after `=`."""
+    if not (match := re.fullmatch(r"([^=]*=)?(?:\\\\\?\\)?[Zz]:([\\/].*)", text)):
         return text
-    drive = "" if match[2] in "Zz" else prefix / "drive_c"
-    return f"{match[1] or ''}{drive}" + match[3].replace("\\", "/")
+    return (match[1] or "") + match[2].replace("\\", "/")
 
 
 def wine_paths(output: bytes) -> bytes:
     """Git for Windows prints an absolute path as C:/folder/file."""
-    output = output.replace(bytes(prefix / "drive_c"), b"C:")
     return re.sub(rb"(?m)^/", b"Z:/", output)
 
 

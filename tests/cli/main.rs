@@ -34,5 +34,6 @@ mod secrets;
 mod shell;
 mod shell_properties;
 mod shell_pwsh;
+mod shells;
 #[cfg(windows)]
 mod windows;

@@ -51,7 +51,8 @@ def test_the_windows_archive_runs_under_wine(tmp_path: Path) -> None:
     (tmp_path / "hookbelt.exe").write_bytes(windows_program())
     env = {name: os.environ[name] for name in ("PATH", "WINEPREFIX", "WINEDEBUG")}
     env["HOME"] = str(tmp_path)
-    assert run("wine", "hookbelt.exe", "--version", cwd=tmp_path, env=env).split()[1] == VERSION
+    wine = ("setarch", "--addr-no-randomize", "wine")
+    assert run(*wine, "hookbelt.exe", "--version", cwd=tmp_path, env=env).split()[1] == VERSION
 
 
 def test_the_wheel_puts_the_program_itself_on_path(tmp_path: Path) -> None:
