@@ -60,7 +60,7 @@ fn may_send_back(cx: &Context, is_retry: bool, checkout: &Path, status: &Status)
         return !is_retry;
     }
     let was_held_back = !cx.session().take::<()>(HELD_BACK).is_empty();
-    let head = git::open(checkout).and_then(|repository| repository.head().ok()?.target());
+    let head = git::open(checkout).and_then(|repository| git::resolve(&repository, "HEAD"));
     let changes: Vec<_> = status.changes.iter().map(|change| &change.path).collect();
     (!is_retry || was_held_back) && cx.session().is_first_time((HOOK.name, head, changes))
 }

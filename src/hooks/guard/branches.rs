@@ -227,6 +227,6 @@ fn checked_out(git: &Git) -> Option<String> {
 
 fn unmerged_commits(git: &Git, branch: &str) -> Option<usize> {
     let repository = git::open(git.dir.as_ref()?)?;
-    let tip = repository.refname_to_id(&format!("refs/heads/{branch}")).ok()?;
-    Some(repository.graph_ahead_behind(tip, repository.head().ok()?.target()?).ok()?.0)
+    let tip = git::resolve(&repository, &format!("refs/heads/{branch}"))?;
+    Some(repository.graph_ahead_behind(tip, git::resolve(&repository, "HEAD")?).ok()?.0)
 }

@@ -213,7 +213,7 @@ fn is_path(git: &Git, word: &Word) -> bool {
         git.dir
             .as_deref()
             .and_then(git::open)
-            .is_some_and(|repository| repository.revparse_single(&word.text).is_ok())
+            .is_some_and(|repository| git::resolve(&repository, &word.text).is_some())
     };
     let looks_like_path = among(". .. :/", &word.text)
         || word.text.ends_with('/')

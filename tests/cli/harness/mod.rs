@@ -105,7 +105,7 @@ impl Project {
         let inherited =
             ["SYSTEMROOT", "COMSPEC", "PATHEXT", "WINEDEBUG", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"];
         let outer_path = env::var_os("PATH").unwrap_or_default();
-        let own = [self.bin.clone(), Path::new(HOOKBELT).parent().unwrap().to_owned()];
+        let own = [self.bin.clone(), paths::real(Path::new(HOOKBELT).parent().unwrap())];
         let temp = self.bin.with_file_name("tmp");
         let mut command = Command::new(program);
         command

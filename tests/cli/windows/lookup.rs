@@ -4,6 +4,7 @@ use std::fs;
 
 use hookbelt::process::{Job, find_in};
 
+use crate::harness::events::{edit, stop};
 use crate::harness::{HOOKBELT, Project};
 
 /// Shims as npm's `cmd-shim` and pnpm's `@zkochan/cmd-shim` write them, for the package `tool`.
@@ -41,4 +42,16 @@ fn a_hand_written_batch_file_runs_as_it_is() {
     let project = Project::new().file("check.cmd", script).file("node_modules/a.exe", "");
     let job = Job::new(&find_in(&project.root, "check").unwrap());
     assert_eq!(job.run().unwrap().output(), "strict");
+}
+
+#[test]
+fn the_working_folder_supplies_no_program_and_a_missing_git_is_named_once() {
+    let project = Project::repository()
+        .env("PATH", ".;;")
+        .config("[git-dirty]\n[protect]\n")
+        .file("git.cmd", "@echo ran> ran.txt\r\n");
+    assert!(project.run(stop()).for_person().contains("git is not installed"));
+    assert!(project.run(stop()).is_silent());
+    assert!(!project.path("ran.txt").exists());
+    assert_eq!(project.run(edit(".env")).decision(), "deny");
 }
