@@ -80,7 +80,7 @@ async function format(prettier, { file, text, ignoreFiles, keepsImports }) {
   try {
     return { formatted: await prettier.format(text, options) };
   } catch (/** @type {any} */ error) {
-    if (/^No parser could be inferred/.test(error?.message)) return { formatted: text };
+    if (error?.message?.startsWith("No parser could be inferred")) return { formatted: text };
     if (error?.loc) return { refused: String(error) };
     throw error;
   }
