@@ -18,6 +18,7 @@ mod log;
 pub mod notify;
 pub mod protect;
 pub mod rules;
+mod scope;
 mod secrets;
 
 pub use dispatch::{Caller, answer, broken};

@@ -7,18 +7,14 @@ use anyhow::{Result, ensure};
 use super::tables::{Call, Checker, Reading};
 use super::{Check, EXCLUDE, FILES, FIX, RUN, scripts};
 use crate::config::{Config, Options};
-use crate::hooks::protect::Policy;
-use crate::project::{Patterns, Project};
-use crate::toolchain::{Found, Invocation, Toolchain, Trail};
+use crate::hooks::scope::Scope;
+use crate::project::Project;
+use crate::toolchain::{Found, Invocation, Trail};
 
 pub struct Chooser<'a> {
     check: &'a Check,
-    project: &'a Project,
     options: &'a Options,
-    toolchain: Toolchain<'a>,
-    policy: Policy<'a>,
-    only: Patterns<'a>,
-    excluded: Patterns<'a>,
+    scope: Scope<'a>,
 }
 
 pub struct Choice {
@@ -49,36 +45,27 @@ impl<'a> Chooser<'a> {
         let options = config.options(check.name).map_err(Clone::clone)?;
         Ok(Self {
             check,
-            project,
             options,
-            toolchain: Toolchain::new(project),
-            policy: Policy::of(project, config)?,
-            only: options.patterns(&FILES)?,
-            excluded: options.patterns(&EXCLUDE)?,
+            scope: Scope::new(project, config, options, [&FILES, &EXCLUDE])?,
         })
     }
 
     /// What a change to `file` would run. It need not exist, and no program is started.
     pub fn choose(&self, file: &Path) -> Vec<Choice> {
-        let trail = self.may_take(file).then(|| self.toolchain.trail(file)).flatten();
+        let trail = self.may_take(file).then(|| self.scope.trail(file)).flatten();
         let Some(trail) = trail else { return Vec::new() };
-        let subject = self.project.subject(&trail.file);
-        if self.excluded.matches(&subject) || !(self.only.is_empty() || self.only.matches(&subject))
-        {
-            return Vec::new();
-        }
         let mut choices = match self.options.list(&RUN).split_first() {
             Some((program, arguments)) => vec![self.own(&trail, program, arguments)],
             None => self.built_in(&trail),
         };
         // A tool's output quotes the file.
         if choices.is_empty()
-            || self.policy.hides(file).is_some()
-            || self.toolchain.is_ignored(&trail)
+            || self.scope.policy.hides(file).is_some()
+            || self.scope.toolchain.is_ignored(&trail)
         {
             return Vec::new();
         }
-        if self.options.flag(&FIX) && self.policy.guards(file).is_some() {
+        if self.options.flag(&FIX) && self.scope.policy.guards(file).is_some() {
             choices
                 .iter_mut()
                 .flat_map(|choice| &mut choice.plan)
@@ -90,7 +77,7 @@ impl<'a> Chooser<'a> {
     /// A first test, by the name alone.
     pub(super) fn may_take(&self, file: &Path) -> bool {
         self.options.is_set(&RUN)
-            || !self.only.is_empty()
+            || self.scope.names_files()
             || self.check.rows.iter().any(|row| row.tool.takes(file))
     }
 

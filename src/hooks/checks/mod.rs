@@ -7,6 +7,7 @@ mod output;
 mod runner;
 mod scripts;
 mod tables;
+mod targets;
 mod turn;
 
 use anyhow::Result;

@@ -9,6 +9,7 @@ use super::tables::Reading;
 use super::{Chooser, fix, output};
 use crate::client::Verdict;
 use crate::hooks::Context;
+use crate::hooks::scope::add_to_plan;
 use crate::process::{Finished, Missing, TimedOut};
 use crate::project::paths;
 use crate::text;
@@ -49,10 +50,7 @@ pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> 
     for file in files {
         for Choice { name, reason, plan } in chooser.choose(&file) {
             match plan {
-                Ok(plan) => match work.iter_mut().find(|(other, _)| *other == plan) {
-                    Some((_, files)) => files.push(file.clone()),
-                    None => work.push((plan, vec![file.clone()])),
-                },
+                Ok(plan) => add_to_plan(&mut work, plan, file.clone()),
                 Err(error) => {
                     results.note(cx.tell_once(format!("cannot run {name} ({reason}): {error:#}.")));
                     results.not_passed.push(file.clone());

@@ -12,18 +12,14 @@ use super::{
 };
 use super::{prettier, waits_for_stop};
 use crate::config::{Config, Options};
-use crate::hooks::protect::Policy;
+use crate::hooks::scope::Scope;
 use crate::process::Missing;
 use crate::project::{Patterns, Project};
-use crate::toolchain::{self, Folder, Invocation, Toolchain, Trail};
+use crate::toolchain::{self, Folder, Invocation, Trail};
 
 pub struct Chooser<'a> {
-    project: &'a Project,
     options: &'a Options,
-    toolchain: Toolchain<'a>,
-    policy: Policy<'a>,
-    only: Patterns<'a>,
-    excluded: Patterns<'a>,
+    scope: Scope<'a>,
     own_tools: Vec<(Patterns<'a>, &'a Options)>,
 }
 
@@ -53,30 +49,22 @@ impl<'a> Chooser<'a> {
             None => Ok((tool.patterns(&TOOL_FILES)?, tool)),
         };
         Ok(Self {
-            project,
             options,
-            toolchain: Toolchain::new(project),
-            policy: Policy::of(project, config)?,
-            only: options.patterns(&FILES)?,
-            excluded: options.patterns(&EXCLUDE)?,
+            scope: Scope::new(project, config, options, [&FILES, &EXCLUDE])?,
             own_tools: options.tables(&TOOL).map(own_tool).collect::<Result<_>>()?,
         })
     }
 
     /// `None` if `file` is left alone. It need not exist, and no program is started.
     pub fn choose(&self, file: &Path) -> Result<Option<Choice>> {
-        let Some(trail) = self.toolchain.trail(file) else { return Ok(None) };
-        let subject = self.project.subject(&trail.file);
-        if self.excluded.matches(&subject) || !(self.only.is_empty() || self.only.matches(&subject))
-        {
-            return Ok(None);
-        }
+        let Some(trail) = self.scope.trail(file) else { return Ok(None) };
+        let subject = self.scope.project.subject(&trail.file);
         let choice = match self.own_tools.iter().find(|(files, _)| files.matches(&subject)) {
             Some((_, tool)) => Ok(Some(own(&trail, tool))),
             None => self.built_in(&trail),
         };
         let is_off_limits =
-            || self.policy.guards(file).is_some() || self.toolchain.is_ignored(&trail);
+            || self.scope.policy.guards(file).is_some() || self.scope.toolchain.is_ignored(&trail);
         if matches!(choice, Ok(None)) || is_off_limits() { Ok(None) } else { choice }
     }
 

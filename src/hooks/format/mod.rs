@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 pub use choice::{Choice, Chooser};
 
+use super::scope::add_to_plan;
 use super::{Context, Hook};
 use crate::client::{Moment, Trigger, Verdict};
 use crate::config::{Kind, Opt, Options, Preset};
@@ -100,10 +101,7 @@ fn format(cx: &Context, files: &[PathBuf]) -> Result<Verdict> {
                 report.missing(&name, &reason, &missing);
             }
             Ok(Some(Choice { plan: Ok(plan), file, .. })) => {
-                match work.iter_mut().find(|(other, _)| *other == plan) {
-                    Some((_, files)) => files.push(file),
-                    None => work.push((plan, vec![file])),
-                }
+                add_to_plan(&mut work, plan, file);
             }
             Err(error) => report.add("", file, Outcome::Failed(format!("{error:#}"))),
         }
