@@ -114,7 +114,9 @@ fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, 
     let name = fields.string("tool_name");
     let input = fields.get("tool_input").json();
     let arguments = Object::parse(input).unwrap_or_default();
-    let action = match action(&name, &arguments, fields.get("tool_response")) {
+    // Copilot CLI calls its shell Bash on every system.
+    let tool = if is_foreign && name == "Bash" { "Shell" } else { &name };
+    let action = match action(tool, &arguments, fields.get("tool_response")) {
         Some(action) => action,
         // Other agents use the same names for tools with other inputs.
         None if is_foreign => Action::Other,
@@ -133,8 +135,15 @@ fn action<'a>(tool: &str, input: &Object<'a>, response: Lazy<'a>) -> Option<Acti
         Some(Edit {
             path: path()?,
             is_whole_file: matches!(tool, "Write" | "create_file"),
-            new: fields.first(&["content", "new_string", "new_source", "newString"]),
-            old: fields.first(&["old_string", "oldString"]),
+            new: fields.first(&[
+                "content",
+                "new_string",
+                "new_source",
+                "newString",
+                "new_str",
+                "file_text",
+            ]),
+            old: fields.first(&["old_string", "oldString", "old_str"]),
             response,
         })
     };

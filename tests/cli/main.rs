@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "tests start programs themselves")]
 
+mod add;
 mod approve;
 mod auto_commit;
 mod auto_stage;
@@ -12,7 +13,9 @@ mod commit_lint;
 mod configuration;
 mod context;
 mod contracts;
+mod docs;
 mod doctor;
+mod faults;
 mod format;
 mod git_dirty;
 mod git_hooks;
@@ -25,9 +28,11 @@ mod load_env;
 mod log;
 mod notify;
 mod notify_desktop;
+mod payloads;
 mod programs;
 mod protect;
 mod protect_shell;
+mod recipes;
 mod rehearse;
 mod rules;
 mod secrets;

@@ -52,7 +52,8 @@ pub fn run() -> Result<()> {
     step("You send a prompt", Payload::prompt("Carry on"))?;
     step("Claude edits .env", Payload::before_edit(&root.join(".env")))?;
     run("rm -rf node_modules", Dialect::Bash)?;
-    run(r"Remove-Item ~\Pictures -Recurse", Dialect::PowerShell)?;
+    run("Remove-Item . -Recurse -Force", Dialect::PowerShell)?;
+    run("git push --force", Dialect::Bash)?;
     run("git commit -m 'Fix: round the total.'", Dialect::Bash)?;
     show_formatting(&project)?;
     step("The conversation is compacted", Payload::after_compaction())?;
@@ -71,12 +72,8 @@ fn show_formatting(project: &Project) -> Result<()> {
     let file = project.root.join("src").join("main.rs");
     fs::write(&file, MESSY)?;
     say(paint(BOLD, format_args!("\nClaude writes src/main.rs: {MESSY}")));
-    let mut verdict =
+    let verdict =
         answer(Caller::Pasted(&format::HOOK), "[format]", &Payload::after_edit(&file), project)?;
-    let formatted = fs::read_to_string(&file)?;
-    if let Some(note) = verdict.for_claude.first_mut().filter(|_| formatted != MESSY) {
-        *note = format!("{note}\n{}", formatted.trim_end());
-    }
     show_verdict(&verdict, "  ");
     Ok(())
 }

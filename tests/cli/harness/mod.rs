@@ -210,6 +210,7 @@ pub fn as_people_save(text: &str) -> Vec<Vec<u8>> {
 pub fn assert_generated(path: &str, content: &str) {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     if env::var_os("UPDATE_DOCS").is_some() {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(&file, content).unwrap();
     }
     let is_current = fs::read_to_string(&file).is_ok_and(|text| text == content);

@@ -1,0 +1,116 @@
+//! `hookbelt add` and `hookbelt remove`.
+
+use std::fs;
+
+use hookbelt::commands::recipes::RECIPES;
+use insta::assert_snapshot;
+
+use crate::harness::Project;
+use crate::harness::events::{edit, session_start};
+
+const CONFIG: &str = ".claude/hookbelt.toml";
+const SETTINGS: &str = ".claude/settings.json";
+
+fn bytes(project: &Project) -> [Option<Vec<u8>>; 2] {
+    [CONFIG, SETTINGS].map(|name| fs::read(project.path(name)).ok())
+}
+
+/// As if the next command ran on a teammate's machine.
+fn forget(project: &Project) {
+    for cache in ["~/.cache", "~/Library", "~/AppData"] {
+        let _ = fs::remove_dir_all(project.path(cache));
+    }
+}
+
+fn succeeds(project: &Project, arguments: &str) {
+    let output = project.cli(arguments);
+    assert_eq!(output.code, 0, "{arguments}: {output}");
+}
+
+#[test]
+fn add_then_remove_gives_back_the_original_bytes() {
+    let sparse = || {
+        Project::new()
+            .file(CONFIG, "\u{feff}# mine\r\n")
+            .file(SETTINGS, "{\"hooks\":{\"Stop\":[]}}")
+    };
+    for project in [Project::new(), sparse()] {
+        let original = bytes(&project);
+        for recipe in RECIPES {
+            succeeds(&project, &format!("add {}", recipe.name));
+            assert_ne!(bytes(&project), original, "{}", recipe.name);
+            succeeds(&project, &format!("remove {}", recipe.name));
+            assert_eq!(bytes(&project), original, "{}", recipe.name);
+        }
+    }
+}
+
+#[test]
+fn it_does_so_on_another_machine_too() {
+    let project = Project::new();
+    succeeds(&project, "init");
+    let original = [CONFIG, SETTINGS].map(|name| project.read(name));
+    for recipe in RECIPES.iter().filter(|it| !original[0].contains(&format!("[{}]", it.name))) {
+        succeeds(&project, &format!("add {}", recipe.name));
+        forget(&project);
+        succeeds(&project, &format!("remove {}", recipe.name));
+        assert_eq!([CONFIG, SETTINGS].map(|name| project.read(name)), original, "{}", recipe.name);
+    }
+}
+
+#[test]
+fn a_recipe_joins_what_is_there_and_comments_stay() {
+    let project = Project::new().config(
+        "# Ours\n[protect] # on\ndeny = [\"gen/\"] # why\nreason = \"Mine.\"\n# last words\n",
+    );
+    assert!(
+        project.cli("add frozen-folder log").stdout.contains("[protect] reason keeps the value")
+    );
+    assert_snapshot!(project.read(CONFIG), @r#"
+    # Ours
+    [protect] # on
+    deny = ["gen/", "legacy/"] # why
+    reason = "Mine."
+    # last words
+
+    [log]
+    "#);
+    assert_eq!(project.run(edit("legacy/a")).decision(), "deny");
+    assert!(project.run(session_start("startup")).is_silent());
+    succeeds(&project, "remove protect");
+    assert_eq!(project.read(CONFIG), "# Ours\n# last words\n\n[log]\n");
+}
+
+#[test]
+fn a_section_stays_while_another_recipe_needs_it() {
+    let project = Project::new();
+    succeeds(&project, "add node go");
+    succeeds(&project, "remove node");
+    let config = project.read(CONFIG);
+    assert!(config.contains("[lint] # recipe: go") && !config.contains("[typecheck]"), "{config}");
+}
+
+#[test]
+fn remove_all_takes_out_hookbelt_and_nothing_else() {
+    let theirs = "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"type\": \"command\", \"command\": \"echo hookbelt run\" }] }\n    ]\n  }\n}\n";
+    let project = Project::new().file(SETTINGS, theirs);
+    succeeds(&project, "init --strict");
+    succeeds(&project, "add frontend finish-the-task");
+    succeeds(&project, "remove --all");
+    assert_eq!(project.read(SETTINGS), theirs);
+    assert!(project.read(CONFIG).contains("[protect]"));
+}
+
+#[test]
+fn print_shows_the_snippet_and_a_slip_gets_the_nearest_name() {
+    let project = Project::new();
+    assert!(project.cli("add --print protect").stdout.contains(r#""command": "hookbelt protect""#));
+    assert!(project.cli("add fronted").stderr.contains("did you mean `frontend`?"));
+    assert_eq!(bytes(&project), [None, None]);
+}
+
+#[test]
+fn init_suggests_the_recipes_that_fit() {
+    let project = Project::new().file("package.json", "{}").file("bun.lock", "");
+    assert!(project.cli("init").stdout.contains("hookbelt add node use-bun\n"));
+}

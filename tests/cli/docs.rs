@@ -1,0 +1,157 @@
+//! The manual: generated pages are current, and its examples work.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hookbelt::commands::recipes::RECIPES;
+use hookbelt::config::{Kind, Opt};
+use hookbelt::hooks::{self, Caller, HOOKS, Hook};
+
+use crate::harness::{Project, assert_generated};
+
+const GENERATED: &str = "<!-- Generated: `UPDATE_DOCS=1 cargo test` rewrites this page. -->";
+
+fn events(hook: &'static Hook) -> String {
+    let mut config = hooks::empty_config();
+    config.add_flags(hook.name, Ok(Default::default()));
+    let events: Vec<_> =
+        hooks::needs(Caller::Pasted(hook), &config).iter().map(|need| need.event).collect();
+    if events.is_empty() { "as configured".into() } else { events.join(", ") }
+}
+
+fn option_row(name: &str, option: &Opt) -> String {
+    let takes = match option.kind {
+        Kind::Tables(_) => "tables".to_owned(),
+        kind => kind.describe(),
+    };
+    let preset = option.preset.describe().map(|preset| format!("`{preset}`")).unwrap_or_default();
+    let layers = if option.adds_up { " Layers add up." } else { "" };
+    format!(
+        "| `{name}` | {takes} | {preset} | {}.{layers} |\n",
+        option.help.trim_end_matches('.').replace('|', "\\|")
+    )
+}
+
+#[test]
+fn the_hook_reference_is_current() {
+    let mut page = format!(
+        "{GENERATED}\n# Hooks\n\nEach option is a key in the hook's section of `hookbelt.toml`, and a flag: see \
+         [configuration](configuration.md).\n`hookbelt run` calls the hooks in this order. The events are those \
+         of a pasted hook with no options.\n\n| Hook | Job | Events |\n|---|---|---|\n"
+    );
+    for hook in HOOKS {
+        writeln!(page, "| [{0}](#{0}) | {1} | {2} |", hook.name, hook.about, events(hook)).unwrap();
+    }
+    for hook in HOOKS {
+        let paste = format!(
+            "[Paste it](../recipes/{0}/settings.json), or run `hookbelt add {0}`.",
+            hook.name
+        );
+        writeln!(page, "\n## {}\n\n{}. {paste}\n\n{}", hook.name, hook.about, hook.details.trim())
+            .unwrap();
+        page += "\n| Option | Takes | Default | Meaning |\n|---|---|---|---|\n";
+        for option in hook.options {
+            page += &option_row(option.name, option);
+            if let (Kind::Tables(keys), false) = (option.kind, option.top_level) {
+                page.extend(
+                    keys.iter()
+                        .map(|key| option_row(&format!("{}.{}", option.name, key.name), key)),
+                );
+            }
+        }
+    }
+    assert_generated("docs/hooks.md", &page);
+}
+
+#[test]
+fn the_recipe_catalogue_is_current() {
+    let mut page = format!(
+        "{GENERATED}\n# Recipes\n\n`hookbelt add NAME` sets a recipe up and `hookbelt remove NAME` takes it out. To do \
+         it by hand, copy the\nfolder's files into `.claude/`, or merge them with the ones there.\n"
+    );
+    for (title, is_hook) in
+        [("Sets", false), ("Single hooks, which need only `settings.json`", true)]
+    {
+        writeln!(page, "\n## {title}\n\n| Recipe | What it does |\n|---|---|").unwrap();
+        for recipe in RECIPES.iter().filter(|recipe| recipe.is_hook() == is_hook) {
+            writeln!(page, "| [{0}]({0}) | {1} |", recipe.name, recipe.about()).unwrap();
+        }
+    }
+    assert_generated("recipes/README.md", &page);
+}
+
+#[test]
+fn the_schema_is_current() {
+    assert_generated("docs/hookbelt.schema.json", &Project::new().cli("schema").stdout);
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folders =
+        ["", "docs", "windows", "recipes"].map(|folder| root.join(folder).read_dir().unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|file| file.extension().is_some_and(|it| it == "md"));
+    pages.map(|page| (page.clone(), fs::read_to_string(page).unwrap())).collect()
+}
+
+/// Every fenced block in this language.
+fn examples(language: &str) -> Vec<String> {
+    let fence = format!("```{language}\n");
+    let in_page = |text: &str| {
+        text.split(&fence)
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let found: Vec<_> = pages().iter().flat_map(|(_, text)| in_page(text)).collect();
+    assert!(!found.is_empty(), "no {language} example");
+    found
+}
+
+#[test]
+fn every_configuration_example_loads_and_its_rules_hold() {
+    for example in examples("toml") {
+        let output = Project::new().config(&example).cli("try rules");
+        assert_eq!(output.code, 0, "{example}\n{output}");
+        let output = Project::new().config(&example).cli("init");
+        assert_eq!(output.code, 0, "{example}\n{output}");
+    }
+}
+
+#[test]
+fn every_settings_example_that_calls_hookbelt_passes_doctor() {
+    for example in
+        examples("json").iter().filter(|it| it.contains("\"hooks\"") && it.contains("\"hookbelt "))
+    {
+        let output = Project::new().file(".claude/settings.json", example).cli("doctor");
+        assert_eq!(output.code, 0, "{example}\n{output}");
+    }
+}
+
+/// A `console` block is a session in a fresh repository, with all that each command prints.
+#[test]
+fn every_session_example_prints_what_it_shows() {
+    for example in examples("console") {
+        let project = Project::repository();
+        for exchange in format!("\n{example}").split("\n$ hookbelt ").skip(1) {
+            let (arguments, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
+            let output = project.cli(arguments);
+            assert_eq!(
+                (output.stdout + &output.stderr).trim(),
+                expected.trim(),
+                "hookbelt {arguments}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_relative_link_leads_somewhere() {
+    for (page, text) in pages() {
+        for target in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            let exists = target.contains("://") || page.with_file_name(target).exists();
+            assert!(exists, "{}: {target}", page.display());
+        }
+    }
+}

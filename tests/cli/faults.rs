@@ -1,0 +1,65 @@
+//! The person's files stay whole when hookbelt is killed, or cannot write.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::harness::Project;
+use crate::harness::events::edit;
+
+const SETTINGS: &str = ".claude/settings.json";
+
+/// Large enough for a kill to fall in the middle of a write.
+fn long_settings() -> String {
+    format!("{{\n  \"note\": \"{}\"\n}}\n", "x".repeat(200_000))
+}
+
+fn files_in_claude_folder(project: &Project) -> Vec<String> {
+    let entries = project.path(".claude").read_dir().unwrap();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn init_killed_at_any_moment_leaves_the_old_file_or_the_new() {
+    let (old, project) = (long_settings(), Project::repository());
+    project.write(SETTINGS, &old);
+    let started = std::time::Instant::now();
+    project.cli("init");
+    let (whole_run, new) =
+        (started.elapsed().min(Duration::from_millis(200)), project.read(SETTINGS));
+    for step in 0..25 {
+        project.write(SETTINGS, &old);
+        let mut init = project.hookbelt("init").stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(whole_run * step / 20);
+        let _ = init.kill();
+        init.wait().unwrap();
+        assert!([&old, &new].contains(&&project.read(SETTINGS)), "step {step}");
+        assert_eq!(files_in_claude_folder(&project), ["hookbelt.toml", "settings.json"]);
+    }
+}
+
+/// A limit on file size fails a write half-way, as a full disk does.
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_half_way_loses_nothing() {
+    let project = Project::new().config("[protect]").file(SETTINGS, long_settings());
+    let mut limited = project.command("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec hookbelt init"]);
+    let output = project.finish(limited, b"");
+    assert!(output.code == 1 && output.stderr.contains("cannot write"), "{output}");
+    assert_eq!(project.read(SETTINGS), long_settings());
+    assert_eq!(files_in_claude_folder(&project), ["hookbelt.toml", "settings.json"]);
+}
+
+#[test]
+fn guards_and_set_up_work_where_no_state_can_be_kept() {
+    let project = ["~/.cache", "~/Library", "~/AppData"]
+        .into_iter()
+        .fold(Project::new(), |it, name| it.file(name, ""));
+    assert_eq!(project.cli("add protect").code, 0);
+    assert_eq!(project.run(edit(".env")).decision(), "deny");
+    assert_eq!(project.cli("remove protect").code, 0);
+    assert!(project.run(edit(".env")).is_silent());
+}
