@@ -71,6 +71,14 @@ impl Trigger {
         }
     }
 
+    /// The trigger itself, even if it is optional.
+    pub fn required(&self) -> &Self {
+        match self {
+            Self::Optional(trigger) => trigger,
+            other => other,
+        }
+    }
+
     /// What must be registered for `hookbelt run`, or for the hook pasted alone.
     pub fn needs(&self, under_run: bool) -> Vec<Need> {
         let all = |event| Need { event, matching: Vec::new() };

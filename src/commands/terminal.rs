@@ -20,6 +20,25 @@ pub fn say(line: impl Display) {
     let _ = writeln!(anstream::stdout(), "{line}");
 }
 
+/// `text` for a column that starts `indent` characters in. Lines wrap only at a terminal.
+pub fn hanging(text: &str, indent: usize) -> String {
+    let columns = terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
+    let room =
+        columns.map_or(usize::MAX, |columns| usize::from(columns).saturating_sub(indent).max(30));
+    let mut lines = Vec::new();
+    for paragraph in crate::text::printable(text).lines() {
+        let mut line = String::new();
+        for word in paragraph.split_inclusive(' ') {
+            if !line.is_empty() && line.chars().chain(word.chars()).count() > room {
+                lines.push(std::mem::take(&mut line));
+            }
+            line += word;
+        }
+        lines.push(line);
+    }
+    lines.join(&format!("\n{:indent$}", ""))
+}
+
 /// Writes an escape sequence of our own making, if there is a terminal to take it.
 pub fn signal(sequence: &str) {
     let mut stdout = std::io::stdout();

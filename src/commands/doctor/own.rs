@@ -254,7 +254,10 @@ fn registration(
         } else {
             let only_its_own = matches!(&missing[..], [only] if only.event == "SessionStart")
                 && !caller.hooks(config).any(|hook| {
-                    hook.triggers(config).iter().any(|it| it.needs(true)[0].event == "SessionStart")
+                    hook.triggers(config)
+                        .iter()
+                        .flat_map(|it| it.needs(true))
+                        .any(|need| need.event == "SessionStart")
                 });
             let cause = format!(
                 "`hookbelt run` is not registered for {}, so some hooks that are on never run.",
@@ -266,8 +269,10 @@ fn registration(
         }
         return;
     };
+    let uses: Vec<_> =
+        hook.triggers(config).iter().flat_map(|it| it.required().needs(false)).collect();
     let is_of_use = |case: &Case| {
-        needs.iter().any(|need| {
+        uses.iter().any(|need| {
             need.event == case.handler.event
                 && (need.matching.is_empty() || unmet(need, &[case]).as_ref() != Some(need))
         })

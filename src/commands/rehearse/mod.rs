@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches};
 
-use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say, signal};
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, hanging, paint, say, signal};
 use super::{Command, init, serve, setup};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
@@ -199,7 +199,7 @@ fn show_script(script: &Script, project: &Project) {
 
 fn show_verdict(verdict: &Verdict, indent: &str) {
     let show = |style, label: &str, text: &str| {
-        let text = text::printable(text).replace('\n', &format!("\n{indent}        "));
+        let text = hanging(text, indent.len() + 8);
         say(format_args!("{indent}{} {text}", paint(style, format_args!("{label:<7}"))));
     };
     let reasons = verdict.reasons.join("\n");
@@ -210,6 +210,6 @@ fn show_verdict(verdict: &Verdict, indent: &str) {
         Decision::Pass if *verdict == Verdict::pass() => show(GOOD, "pass", "no opinion"),
         Decision::Pass => {}
     }
-    verdict.for_claude.iter().for_each(|text| show(BOLD, "Claude:", text));
-    verdict.for_person.iter().for_each(|text| show(BOLD, "You:", text));
+    verdict.for_claude.iter().for_each(|text| show(BOLD, "context", text));
+    verdict.for_person.iter().for_each(|text| show(BOLD, "notice", text));
 }

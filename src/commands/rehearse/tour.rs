@@ -49,6 +49,7 @@ pub fn run() -> Result<()> {
     };
 
     say("A tour of the hooks in a scratch repository. No command below is really run.");
+    say("Claude reads the reasons and the context; you see the notices.");
     step("You send a prompt", Payload::prompt("Carry on"))?;
     step("Claude edits .env", Payload::before_edit(&root.join(".env")))?;
     run("rm -rf node_modules", Dialect::Bash)?;
