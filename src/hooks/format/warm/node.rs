@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::stamp::Stamps;
-use super::{Answer, Request, Runtime, Worker, is_for_node};
+use super::{Answer, Request, Runtime, is_for_node};
 use crate::process::{Dialogue, Job};
 use crate::{files, state};
 
@@ -43,7 +43,7 @@ struct Reply {
 }
 
 impl Node {
-    pub fn start(worker: &Worker, own_folder: &Path) -> Result<Self> {
+    pub fn start(Request { worker, file, .. }: &Request, own_folder: &Path) -> Result<Self> {
         let script = own_folder.join(format!("prettier-{}.cjs", state::digest(SCRIPT)));
         files::replace(&script, SCRIPT.as_bytes())?;
         let runtime = worker.runtime.clone();
@@ -55,11 +55,13 @@ impl Node {
             .filter(|name| is_for_node(name))
             .fold(job, |job, name| job.without_env(&name));
         job = runtime.variables.iter().fold(job, |job, (name, value)| job.env(name, value));
-        Ok(Self { runtime, dialogue: job.converse()?, loaded: Stamps::default() })
+        let mut loaded = Stamps::default();
+        loaded.hold_above(file);
+        Ok(Self { runtime, dialogue: job.converse()?, loaded })
     }
 
-    pub fn is_current(&self, worker: &Worker) -> bool {
-        self.runtime == worker.runtime && self.loaded.all_hold()
+    pub fn is_current(&mut self, Request { worker, file, .. }: &Request) -> bool {
+        self.runtime == worker.runtime && self.loaded.all_hold() && self.loaded.hold_above(file)
     }
 
     pub fn ask(&mut self, request: &Request, deadline: Instant) -> Option<Answer> {

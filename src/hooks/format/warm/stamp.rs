@@ -1,6 +1,7 @@
 //! Noticing that a file has changed since Node loaded it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -10,11 +11,13 @@ use crate::{files, state};
 #[derive(Default)]
 pub struct Stamps {
     known: HashMap<PathBuf, Stamp>,
+    /// A digest of the configuration files in each folder that prettier has searched.
+    searched: HashMap<PathBuf, String>,
     /// A file changed while it was being loaded, so nobody knows which version Node has.
     is_in_doubt: bool,
 }
 
-#[derive(PartialEq)]
+#[derive(Hash, PartialEq)]
 enum Stamp {
     Absent,
     /// Its time says nothing: formatting a file in it changes that.
@@ -40,9 +43,31 @@ impl Stamps {
         }
     }
 
+    /// Whether the folders above `file` hold the configuration that they did when last asked.
+    /// prettier may then trust its cache, which saves a quarter of the time.
+    pub fn hold_above(&mut self, file: &Path) -> bool {
+        file.ancestors().skip(1).all(|folder| {
+            let now = configuration_in(folder);
+            *self.searched.entry(folder.to_owned()).or_insert_with(|| now.clone()) == now
+        })
+    }
+
     pub fn all_hold(&self) -> bool {
         !self.is_in_doubt && self.known.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
     }
+}
+
+fn configuration_in(folder: &Path) -> String {
+    const STARTS: [&str; 4] = [".prettierrc", "prettier.config", "package.", ".editorconfig"];
+    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let is_searched = |name: &OsString| {
+        let name = name.to_string_lossy().to_lowercase();
+        // .editorconfig counts only up to the root of a repository.
+        STARTS.iter().any(|start| name.starts_with(start)) || name == ".git" || name == ".hg"
+    };
+    let stamps =
+        names.filter(is_searched).map(|name| (name.clone(), Stamp::of(&folder.join(name))));
+    state::digest(stamps.collect::<BTreeMap<_, _>>())
 }
 
 impl Stamp {

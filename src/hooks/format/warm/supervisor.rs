@@ -72,9 +72,9 @@ impl Supervisor {
         let deadline = Some(arrived + request.patience).filter(|it| *it > Instant::now())?;
         self.idle_limit = Duration::from_secs(request.worker.idle_seconds);
         self.last_used = Instant::now();
-        let current = self.node.take().filter(|node| node.is_current(&request.worker));
-        let mut node =
-            current.or_else(|| Node::start(&request.worker, self.address.folder()).ok())?;
+        let current =
+            self.node.take().and_then(|mut node| node.is_current(request).then_some(node));
+        let mut node = current.or_else(|| Node::start(request, self.address.folder()).ok())?;
         let answer = node.ask(request, deadline)?;
         (self.node, self.last_used) = (Some(node), Instant::now());
         Some(answer)

@@ -74,7 +74,7 @@ async function format(prettier, { file, text, ignoreFiles, keepsImports }) {
     const { ignored } = await prettier.getFileInfo(file, { ignorePath, resolveConfig: false });
     if (ignored) return { formatted: text };
   }
-  const config = await prettier.resolveConfig(file, { editorconfig: true, useCache: false });
+  const config = await prettier.resolveConfig(file, { editorconfig: true });
   const options = { ...config, filepath: file };
   if (keepsImports) options.organizeImportsSkipDestructiveCodeActions = true;
   try {
