@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::shell::among;
+use crate::shell::outline::Phrase;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -163,6 +164,18 @@ impl Language {
         let named = INTERPRETERS.iter().find(|(known, ..)| names.iter().any(|it| among(known, it)));
         named.map(|it| it.1).or(Self::of_name(path)).unwrap_or(Self::Other)
     }
+}
+
+/// In `node -e "run("x")"` the shell takes the inner quotes out. Returns the index of such a word,
+/// and the code that was meant.
+pub fn code_with_lost_quotes(words: &[Phrase]) -> Option<(usize, &str)> {
+    let sources: Vec<_> = words.iter().map(|word| word.source.as_str()).collect();
+    let Target::Inline(at, Language::JavaScript | Language::Python) = target(&sources) else {
+        return None;
+    };
+    let meant = sources[at].strip_prefix('"')?.strip_suffix('"')?;
+    let is_lost = meant.contains('"') && !meant.contains("\\\"") && !meant.contains("'\"'");
+    (is_lost && words[at].literal().is_some()).then_some((at, meant))
 }
 
 pub fn shebang(text: &str) -> Option<&str> {

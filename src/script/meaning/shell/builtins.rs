@@ -1,0 +1,169 @@
+//! Assignments, functions, and the commands that the shell itself carries out.
+
+use super::{Shell, programs, test};
+use crate::script::launch;
+use crate::script::meaning::world::{Effect, Io, Sink, Stop, Test, unknown_use};
+use crate::script::meaning::{hole, notifications};
+use crate::shell::outline::{Assignment, Phrase, Piece};
+use crate::shell::{among, unescape};
+
+impl<'s> Shell<'s, '_, '_> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &'s [Assignment],
+        phrases: &'s [Phrase],
+        io: &Io,
+    ) -> Result<i32, Stop> {
+        let is_substitution = |value: &Phrase| {
+            value.parts.iter().any(|it| matches!(it.piece, Piece::Substitution(_)))
+        };
+        for assignment in assignments {
+            // A program would see the variable, and a built-in hook has no way to pass it on.
+            let is_passed_on = assignment.is_exported || !phrases.is_empty();
+            if is_passed_on && !among("IFS LC_ALL LANG", &assignment.name) {
+                return unknown_use(&format!("{}=", assignment.name));
+            }
+            self.assign(assignment, io)?;
+        }
+        let mut words = self.fields(phrases, io)?;
+        if words.is_empty() {
+            let mut values = assignments.iter().flat_map(|it| &it.values);
+            return Ok(if values.any(is_substitution) { self.state.status } else { 0 });
+        }
+        self.mend_quoting(phrases, &mut words);
+        let Some(function) = self.state.functions.get(&*words[0]).copied() else {
+            return self.builtin(&words, io);
+        };
+        let outer = std::mem::replace(&mut self.state.arguments, words.split_off(1));
+        let outcome = self.statement(function, io);
+        self.state.arguments = outer;
+        match outcome {
+            Err(Stop::Return(code)) => Ok(code),
+            other => other,
+        }
+    }
+
+    fn assign(&mut self, assignment: &'s Assignment, io: &Io) -> Result<(), Stop> {
+        let values = match &assignment.values[..] {
+            _ if assignment.appends || assignment.name == "PATH" => {
+                return unknown_use(&format!("{}=", assignment.name));
+            }
+            [value] if !assignment.is_array => vec![self.text(value, io)?],
+            values => self.fields(values, io)?,
+        };
+        self.state.variables.insert(assignment.name.clone(), values);
+        Ok(())
+    }
+
+    fn mend_quoting(&mut self, phrases: &[Phrase], words: &mut [String]) {
+        if let Some((at, meant)) =
+            launch::code_with_lost_quotes(phrases).filter(|_| phrases.len() == words.len())
+        {
+            self.world
+                .faults
+                .insert("the shell takes the inner double quotes out of its code".to_owned());
+            words[at] = meant.to_owned();
+        }
+    }
+
+    fn builtin(&mut self, words: &[String], io: &Io) -> Result<i32, Stop> {
+        let texts: Vec<_> = words.iter().map(String::as_str).collect();
+        let status = |code: &[&str]| match code.first().map(|code| code.parse()) {
+            None => Ok(self.state.status),
+            Some(parsed) => parsed.or_else(|_| unknown_use(&words.join(" "))),
+        };
+        match texts[..] {
+            ["true" | ":", ..] | ["cd", hole::PROJECT] => Ok(0),
+            ["false"] => Ok(1),
+            ["exit", ref code @ ..] => Err(Stop::Exit(status(code)?)),
+            ["return", ref code @ ..] => Err(Stop::Return(status(code)?)),
+            ["break"] => Err(Stop::Break),
+            ["continue"] => Err(Stop::Continue),
+            ["[", .., "]"] => Ok(i32::from(!test::single(self.world, &words[1..words.len() - 1])?)),
+            ["test", ..] => Ok(i32::from(!test::single(self.world, &words[1..])?)),
+            ["set", ref flags @ ..]
+                if flags.iter().all(|it| {
+                    *it == "pipefail" || it.trim_matches(['e', 'u', 'o', 'E']) == "-" || *it == "+e"
+                }) =>
+            {
+                for flag in flags {
+                    self.state.pipes_fail |= *flag == "pipefail";
+                    if flag.contains('e') && flag.starts_with(['-', '+']) {
+                        self.state.exits_on_error = flag.starts_with('-');
+                    }
+                }
+                Ok(0)
+            }
+            ["command", "-v", program] | ["which" | "type" | "hash", program] => {
+                // What merely reads the event is taken to be there.
+                let is_there =
+                    program == "jq" || self.world.decide(Test::Installed(program.to_owned()));
+                if is_there && matches!(io.output, Sink::Capture(_)) {
+                    self.world.write(&io.output, program)?;
+                }
+                Ok(i32::from(!is_there))
+            }
+            ["read", ..] => {
+                let Some(name) = read_into(words) else { return unknown_use(&words.join(" ")) };
+                let line = io.input.lines().next();
+                self.state.variables.insert(name, vec![line.unwrap_or_default().to_owned()]);
+                Ok(i32::from(line.is_none()))
+            }
+            ["echo", ref rest @ ..] => {
+                let (flags, rest) = rest.split_at(usize::from(
+                    rest.first().is_some_and(|it| among("-e -n -ne -en", it)),
+                ));
+                let text = if flags.concat().contains('e') {
+                    unescape(&rest.join(" "))
+                } else {
+                    rest.join(" ")
+                };
+                self.print(&(text + if flags.concat().contains('n') { "" } else { "\n" }), io)
+            }
+            ["printf", format, ref values @ ..] => {
+                let format = unescape(format).replace("%%", "\0");
+                let pieces: Vec<_> = format.split("%s").collect();
+                if pieces.iter().any(|piece| piece.contains('%')) || format.starts_with("-v") {
+                    return unknown_use(&format!("printf {}", texts[1]));
+                }
+                // The format is used again for as long as values are left.
+                let rounds: Vec<&[&str]> = if values.is_empty() || pieces.len() == 1 {
+                    vec![&[]]
+                } else {
+                    values.chunks(pieces.len() - 1).collect()
+                };
+                let round = |values: &[&str]| {
+                    pieces
+                        .iter()
+                        .enumerate()
+                        .map(|(at, piece)| [*piece, values.get(at).copied().unwrap_or("")].concat())
+                        .collect::<String>()
+                };
+                self.print(
+                    &rounds.into_iter().map(round).collect::<String>().replace('\0', "%"),
+                    io,
+                )
+            }
+            ["exec", _, ..] => Err(Stop::Exit(programs::run(self.world, &words[1..], io)?)),
+            _ => programs::run(self.world, words, io),
+        }
+    }
+
+    fn print(&mut self, text: &str, io: &Io) -> Result<i32, Stop> {
+        if text.trim_end() == "\x07" {
+            self.world.effects.push(Effect::Notify(notifications::sound()));
+        } else {
+            self.world.write(&io.output, text)?;
+        }
+        Ok(0)
+    }
+}
+
+/// The variable of `read [-r] NAME`.
+pub fn read_into(words: &[String]) -> Option<String> {
+    match words {
+        [read, name] if read == "read" => Some(name.clone()),
+        [read, flag, name] if read == "read" && flag == "-r" => Some(name.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,231 @@
+//! Interprets a shell script's statements.
+
+mod builtins;
+mod jq;
+pub mod programs;
+mod test;
+mod words;
+
+use std::collections::HashMap;
+
+pub use words::lower_case;
+
+use super::hole;
+use super::world::{Io, Sink, Stop, World, unknown, unknown_use};
+use crate::shell::outline::{self, Block, Node, Phrase, Redirect, Statement};
+
+pub fn run(world: &mut World, code: &str, arguments: &[String], io: &Io) -> Result<i32, Stop> {
+    let Ok(script) = outline::read(code) else { return unknown("the shell cannot parse it") };
+    let state = State { arguments: arguments.to_vec(), ..State::default() };
+    Shell { world, state, is_tested: false }.block(&script, io)
+}
+
+struct Shell<'s, 'w, 'a> {
+    world: &'w mut World<'a>,
+    state: State<'s>,
+    /// The status is being tested, so `set -e` does not apply.
+    is_tested: bool,
+}
+
+/// What a subshell gets a copy of.
+#[derive(Clone, Default)]
+struct State<'s> {
+    /// A plain variable is an array of one.
+    variables: HashMap<String, Vec<String>>,
+    functions: HashMap<&'s str, &'s Statement>,
+    arguments: Vec<String>,
+    status: i32,
+    exits_on_error: bool,
+    pipes_fail: bool,
+}
+
+impl<'s> Shell<'s, '_, '_> {
+    fn block(&mut self, block: &'s [Statement], io: &Io) -> Result<i32, Stop> {
+        block.iter().try_fold(0, |_, statement| self.statement(statement, io))
+    }
+
+    fn tested(&mut self, step: impl FnOnce(&mut Self) -> Result<i32, Stop>) -> Result<i32, Stop> {
+        let outer = std::mem::replace(&mut self.is_tested, true);
+        let status = step(self);
+        self.is_tested = outer;
+        status
+    }
+
+    fn subshell(&mut self, step: impl FnOnce(&mut Self) -> Result<i32, Stop>) -> Result<i32, Stop> {
+        let outer = self.state.clone();
+        let outcome = step(self);
+        self.state = outer;
+        match outcome {
+            Err(Stop::Exit(code)) => Ok(code),
+            other => other,
+        }
+    }
+
+    fn statement(&mut self, statement: &'s Statement, io: &Io) -> Result<i32, Stop> {
+        self.world.enter()?;
+        let outcome = self.redirected(&statement.redirects, io).and_then(|io| {
+            if statement.is_negated {
+                self.tested(|shell| shell.node(&statement.node, &io))
+                    .map(|status| i32::from(status == 0))
+            } else if statement.in_background {
+                self.subshell(|shell| shell.node(&statement.node, &io)).and(Ok(0))
+            } else {
+                self.node(&statement.node, &io)
+            }
+        });
+        self.world.leave();
+        let status = outcome?;
+        self.state.status = status;
+        let can_fail = matches!(
+            statement.node,
+            Node::Simple { .. }
+                | Node::Pipeline(_)
+                | Node::Test(_)
+                | Node::Group { is_subshell: true, .. }
+        );
+        if status != 0
+            && can_fail
+            && self.state.exits_on_error
+            && !self.is_tested
+            && !statement.is_negated
+        {
+            return Err(Stop::Exit(status));
+        }
+        Ok(status)
+    }
+
+    fn redirected(&mut self, redirects: &'s [Redirect], io: &Io) -> Result<Io, Stop> {
+        let mut io = io.clone();
+        for redirect in redirects {
+            let (stream, sink) = match redirect {
+                Redirect::Input(file) if file.source == "/dev/stdin" => continue,
+                Redirect::Input(file) => return unknown_use(&format!("< {}", file.source)),
+                Redirect::Text(text) => {
+                    io.input = self.text(text, &io)?;
+                    continue;
+                }
+                Redirect::Duplicate { from, to: 1 } => (*from, io.output.clone()),
+                Redirect::Duplicate { from, to: 2 } => (*from, io.errors.clone()),
+                Redirect::Duplicate { .. } => {
+                    return unknown("it uses file descriptors of its own");
+                }
+                Redirect::Output { stream, target, appends } => match self.text(target, &io)? {
+                    file if file == "/dev/null" => (*stream, Sink::Nowhere),
+                    file if *appends => (*stream, Sink::File(file)),
+                    _ => return unknown_use(&format!("> {}", target.source)),
+                },
+            };
+            *(if stream == 1 { &mut io.output } else { &mut io.errors }) = sink;
+        }
+        Ok(io)
+    }
+
+    fn node(&mut self, node: &'s Node, io: &Io) -> Result<i32, Stop> {
+        match node {
+            Node::Simple { assignments, words } => self.simple(assignments, words, io),
+            Node::Pipeline(stages) => self.pipeline(stages, io),
+            Node::Chain(links) => {
+                let mut status = 0;
+                for (at, (needs_success, link)) in links.iter().enumerate() {
+                    if *needs_success == (status == 0) && at + 1 < links.len() {
+                        status = self.tested(|shell| shell.statement(link, io))?;
+                    } else if *needs_success == (status == 0) {
+                        status = self.statement(link, io)?;
+                    }
+                }
+                Ok(status)
+            }
+            Node::If(branches) => {
+                for (condition, body) in branches {
+                    if self.tested(|shell| shell.block(condition, io))? == 0 {
+                        return self.block(body, io);
+                    }
+                }
+                Ok(0)
+            }
+            Node::Case { subject, arms } => self.case(subject, arms, io),
+            Node::For { name, items, body } => {
+                let items = self.fields(items, io)?;
+                self.each(name, items, body, io)
+            }
+            Node::While { condition, body } => {
+                // Only `while read NAME`, which takes our one value as one line.
+                let [Statement { node: Node::Simple { words, .. }, .. }] = &condition[..] else {
+                    return unknown_use("while");
+                };
+                let Some(name) = builtins::read_into(&self.fields(words, io)?) else {
+                    return unknown_use("while");
+                };
+                self.each(&name, io.input.lines().map(str::to_owned).collect(), body, io)
+            }
+            Node::Group { body, is_subshell: true } => self.subshell(|shell| shell.block(body, io)),
+            Node::Group { body, .. } => self.block(body, io),
+            Node::Test(words) => self.double_brackets(words, io),
+            Node::Function { name, body } => {
+                self.state.functions.insert(name, body);
+                Ok(0)
+            }
+            Node::Other(_) => unknown("it uses arithmetic or another rare construct"),
+        }
+    }
+
+    fn pipeline(&mut self, stages: &'s [Statement], io: &Io) -> Result<i32, Stop> {
+        let (mut input, mut status) = (io.input.clone(), 0);
+        for (at, stage) in stages.iter().enumerate() {
+            let output =
+                if at + 1 == stages.len() { io.output.clone() } else { self.world.capture() };
+            let inner = Io { input, output, errors: io.errors.clone() };
+            let own = self.subshell(|shell| shell.statement(stage, &inner))?;
+            status = if self.state.pipes_fail && own == 0 { status } else { own };
+            input = if at + 1 < stages.len() {
+                self.world.captured(&inner.output)
+            } else {
+                String::new()
+            };
+        }
+        Ok(status)
+    }
+
+    fn case(
+        &mut self,
+        subject: &'s Phrase,
+        arms: &'s [(Vec<Phrase>, Block)],
+        io: &Io,
+    ) -> Result<i32, Stop> {
+        let subject = self.text(subject, io)?;
+        for (patterns, body) in arms {
+            let patterns =
+                patterns.iter().map(|it| self.pattern(it, io)).collect::<Result<Vec<_>, _>>()?;
+            let (expressions, spellings): (Vec<_>, Vec<_>) = patterns.into_iter().unzip();
+            if self.world.matches(&subject, &expressions.join("|"), &spellings.join("|"))? {
+                return self.block(body, io);
+            }
+        }
+        Ok(0)
+    }
+
+    fn each(
+        &mut self,
+        name: &str,
+        items: Vec<String>,
+        body: &'s [Statement],
+        io: &Io,
+    ) -> Result<i32, Stop> {
+        let mut status = 0;
+        for item in items {
+            if [hole::CHANGES, hole::OUTPUT, hole::CONTENT, hole::COMMAND]
+                .iter()
+                .any(|it| item.contains(it))
+            {
+                return unknown("it loops over a program's output");
+            }
+            self.state.variables.insert(name.to_owned(), vec![item]);
+            status = match self.block(body, io) {
+                Err(Stop::Break) => return Ok(0),
+                Err(Stop::Continue) => 0,
+                other => other?,
+            };
+        }
+        Ok(status)
+    }
+}
