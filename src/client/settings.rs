@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 use super::Need;
@@ -220,11 +220,26 @@ impl Settings {
                 unwanted.into_iter().for_each(CstObject::remove);
             }
         }
-        let Some((root, hooks)) =
-            self.root.object_value().zip(self.hooks()).filter(|_| removed_any)
-        else {
-            return;
-        };
+        if removed_any {
+            self.drop_if_empty(event);
+        }
+    }
+
+    /// Takes out one handler, given the indexes of its group and of itself.
+    pub fn remove_at(&self, event: &str, (group, handler): (usize, usize)) {
+        let item = |list: Option<CstArray>, at| list?.elements().into_iter().nth(at);
+        let groups = self.hooks().and_then(|hooks| hooks.array_value(event));
+        let Some(group) = item(groups, group).and_then(|group| group.as_object()) else { return };
+        if handlers(&group).len() == 1 {
+            group.remove();
+        } else {
+            item(group.array_value("hooks"), handler).into_iter().for_each(CstNode::remove);
+        }
+        self.drop_if_empty(event);
+    }
+
+    fn drop_if_empty(&self, event: &str) {
+        let Some((root, hooks)) = self.root.object_value().zip(self.hooks()) else { return };
         if hooks.array_value(event).is_some_and(|groups| groups.elements().is_empty()) {
             hooks.get(event).into_iter().for_each(CstObjectProp::remove);
         }

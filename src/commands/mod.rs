@@ -6,6 +6,7 @@ pub mod doctor;
 mod git_hooks;
 mod init;
 mod list;
+mod migrate;
 pub mod recipes;
 mod rehearse;
 mod schema;
@@ -38,7 +39,7 @@ const COMMANDS: &[Command] = &[
     list::COMMAND,
     rehearse::COMMAND,
     doctor::COMMAND,
-    // migrate::COMMAND,
+    migrate::COMMAND,
     schema::COMMAND,
     completions::COMMAND,
 ];

@@ -56,15 +56,21 @@ impl<'a> Setup<'a> {
             Layer::Local => (config::LOCAL_FILE_NAME, "settings.local.json"),
             _ => (config::FILE_NAME, "settings.json"),
         };
-        let config_file = TextFile::open(&folder.join(config_name))?;
+        let setup =
+            Self::new(project, layer, &folder.join(config_name), &folder.join(settings_name))?;
+        Ok(Self { is_dry_run: matches.get_flag("dry-run"), ..setup })
+    }
+
+    pub fn new(project: &'a Project, layer: Layer, config: &Path, settings: &Path) -> Result<Self> {
+        let config_file = TextFile::open(config)?;
         Ok(Self {
             project,
             layer,
-            is_dry_run: matches.get_flag("dry-run"),
+            is_dry_run: false,
             config_text: config_file.text.clone(),
             config_file,
-            settings_file: TextFile::open(&folder.join(settings_name))?,
-            settings: Settings::open(&folder.join(settings_name))?,
+            settings_file: TextFile::open(settings)?,
+            settings: Settings::open(settings)?,
         })
     }
 

@@ -1,0 +1,139 @@
+//! `hookbelt migrate`: replaces the hooks that it fully understands with built-ins.
+
+mod acts;
+mod builtin;
+mod conditions;
+mod guards;
+mod merge;
+mod nearest;
+mod patterns;
+mod plan;
+mod recognise;
+mod reports;
+mod tools;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::ArgMatches;
+use plan::{Entry, Plan};
+
+use super::Command;
+use super::setup::{Setup, switch};
+use super::survey::{Survey, file_argument};
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, complain, paint, say, show_diff};
+use crate::client::document::Document;
+use crate::config::{self, Layer};
+use crate::process;
+use crate::text::{count, excerpt, one_line};
+
+pub(super) const COMMAND: Command = Command { define, run };
+
+fn define() -> clap::Command {
+    clap::Command::new("migrate")
+        .about("Replace pasted one-liners and short scripts with built-in hooks")
+        .arg(file_argument())
+        .arg(switch("write", "Make the changes, keeping a backup"))
+        .after_help(
+            "Hooks and scripts are read, never run. What is not fully understood stays as it is.",
+        )
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let (survey, writes) = (Survey::of(matches)?, matches.get_flag("write"));
+    let (mut replaced, mut has_failed) = (0, false);
+    for (layer, path) in &survey.files {
+        match migrate(&survey, *layer, path, writes) {
+            Ok(count) => replaced += count,
+            Err(error) => {
+                complain(format_args!(
+                    "{} {}",
+                    paint(BAD, "error:"),
+                    one_line(&format!("{error:#}"))
+                ));
+                has_failed = true;
+            }
+        }
+    }
+    let hooks = count(replaced, "hook");
+    match (replaced, writes) {
+        (0, _) if has_failed => say("Nothing was changed. `hookbelt doctor` says more."),
+        (0, _) => say("There is nothing that a built-in can replace."),
+        (_, false) => {
+            say(format_args!("Nothing was changed. `hookbelt migrate --write` replaces {hooks}."))
+        }
+        (_, true) => say(format_args!(
+            "Replaced {hooks}. Everyone who uses these settings now needs hookbelt on PATH; `hookbelt doctor` checks."
+        )),
+    }
+    if replaced > 0 && process::find_on_path("hookbelt").is_err() {
+        say(format_args!(
+            "{} hookbelt is not on PATH here, and the new hooks only run once it is.",
+            paint(WARN, "warning:")
+        ));
+    }
+    Ok(ExitCode::from(u8::from(has_failed)))
+}
+
+/// Returns how many handlers are, or would be, replaced.
+fn migrate(survey: &Survey, layer: Layer, path: &Path, writes: bool) -> Result<usize> {
+    let Some(document) = Document::open(path, layer)? else { return Ok(0) };
+    let name = survey.project.show(path);
+    let is_ambiguous = document.overridden.iter().any(|(pointer, _)| pointer.starts_with("/hooks"));
+    ensure!(!is_ambiguous, "{name} has a key twice under `hooks`");
+    let is_in_place =
+        layer == Layer::User || path.parent().is_some_and(|it| it.ends_with(".claude"));
+    let config_name =
+        if layer == Layer::Local { config::LOCAL_FILE_NAME } else { config::FILE_NAME };
+    let config_path = if is_in_place {
+        path.with_file_name(config_name)
+    } else {
+        survey.project.root.join(".claude").join(config_name)
+    };
+    let mut setup = Setup::new(&survey.project, layer, &config_path, path)?;
+    let plan = Plan::make(&document, &mut setup, &survey.project)?;
+    plan.entries.iter().for_each(|entry| describe(&name, entry));
+    let replaced = plan.entries.iter().filter(|entry| entry.outcome.is_ok()).count();
+    if replaced == 0 {
+        return Ok(0);
+    }
+    let files = [&setup.config_file, &setup.settings_file].into_iter().zip(setup.planned());
+    for (file, new) in files.filter(|(file, new)| file.text != *new) {
+        if !writes {
+            let [old, new] = [&file.text, &new].map(|text| text.as_deref().unwrap_or_default());
+            show_diff(&survey.project.show(&file.path), old, new);
+        } else if file.text.is_some() {
+            say(format_args!("{} {}", paint(DIM, "backup "), survey.back_up(&file.path)?));
+        }
+    }
+    if writes {
+        // The configuration goes first, so that the old hooks stay until the new ones are whole.
+        setup.finish()?;
+    }
+    say("");
+    Ok(replaced)
+}
+
+fn describe(file: &str, entry: &Entry) {
+    let label = if entry.outcome.is_ok() { paint(GOOD, "replace") } else { paint(WARN, "keep") };
+    let place = paint(BOLD, format_args!("{file}:{}", entry.line));
+    say(format_args!("{label} {place} {}", paint(DIM, excerpt(&entry.original, 70))));
+    match &entry.outcome {
+        Ok(replacement) => {
+            replacement
+                .names
+                .iter()
+                .for_each(|name| say(format_args!("  with {}", one_line(name))));
+            replacement
+                .changes
+                .iter()
+                .for_each(|change| say(format_args!("  - {}", one_line(change))));
+        }
+        Err(kept) => {
+            say(format_args!("  because {}.", one_line(&kept.reason)));
+            say(format_args!("  Nearest built-in: {}.", kept.nearest));
+        }
+    }
+    say("");
+}
