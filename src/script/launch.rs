@@ -174,7 +174,7 @@ pub fn code_with_lost_quotes(words: &[Phrase]) -> Option<(usize, &str)> {
         return None;
     };
     let meant = sources[at].strip_prefix('"')?.strip_suffix('"')?;
-    let is_lost = meant.contains('"') && !meant.contains("\\\"") && !meant.contains("'\"'");
+    let is_lost = meant.contains('"') && !meant.contains("\\\"") && !meant.contains(r#""'"'""#);
     (is_lost && words[at].literal().is_some()).then_some((at, meant))
 }
 

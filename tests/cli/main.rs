@@ -26,6 +26,7 @@ mod init;
 mod inject_todo;
 mod load_env;
 mod log;
+mod migrate;
 mod notify;
 mod notify_desktop;
 mod payloads;

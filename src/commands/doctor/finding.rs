@@ -198,6 +198,8 @@ impl<'a> Report<'a> {
         self.findings.sort_by_cached_key(|it| {
             (rank(&it.at.file).unwrap_or(usize::MAX), it.at.file.clone(), it.at.line)
         });
+        let mut lines = HashSet::new();
+        self.healthy.retain(|line| lines.insert(line.clone()));
         let mut seen = HashSet::new();
         self.findings.retain(|it| {
             // On one line, two handlers may need the same repair.

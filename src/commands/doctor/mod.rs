@@ -11,6 +11,7 @@ mod report;
 mod starting;
 mod structure;
 mod together;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::checks::*;
 use super::finding::{Case, Report, Severity, Spot};
-use super::starting;
+use super::{starting, tools};
 use crate::client::{Decision, Need, Payload, settings};
 use crate::commands::serve;
-use crate::config::{Config, Layer, Mistake};
-use crate::hooks::{self, Call, Caller, HOOKS};
+use crate::config::{Config, Layer, Mistake, Origin};
+use crate::hooks::{self, Call, Caller, HOOKS, rules};
 use crate::process::Job;
 use crate::project::paths;
 use crate::text;
@@ -116,7 +116,7 @@ fn configuration(report: &mut Report, config: &Config) {
         blame(report, mistake, &fallback);
     }
     for error in HOOKS.iter().filter_map(|hook| config.options(hook.name).ok()?.check().err()) {
-        report_error(report, BAD_CONFIGURATION, config, &format!("{error:#}"), &fallback);
+        report_error(report, config, &format!("{error:#}"), &fallback);
     }
     if report.findings.len() > before {
         return;
@@ -135,29 +135,23 @@ fn configuration(report: &mut Report, config: &Config) {
 }
 
 fn blame(report: &mut Report, mistake: &Mistake, fallback: &Spot) {
-    let in_file = mistake.origin.as_ref().filter(|origin| origin.source.layer != Layer::Flags);
-    let at = in_file
-        .map_or_else(|| fallback.clone(), |origin| Spot::new(&origin.source.path, origin.line()));
+    let at = spot(mistake.origin.as_ref(), fallback);
     report
         .error(BAD_CONFIGURATION, at, sentence(&mistake.message))
         .remedy("Until it is mended, a guard asks about every call and other hooks do nothing.");
 }
 
 /// Reports a message that may start with `file:line: `.
-fn report_error(
-    report: &mut Report,
-    check: &'static Check,
-    config: &Config,
-    message: &str,
-    fallback: &Spot,
-) {
+fn report_error(report: &mut Report, config: &Config, message: &str, fallback: &Spot) {
     let located = config.sources.iter().find_map(|source| {
         let (line, cause) =
             message.strip_prefix(&format!("{}:", source.path.display()))?.split_once(": ")?;
         Some((Spot::new(&source.path, line.parse().ok()?), cause))
     });
     let (at, cause) = located.unwrap_or((fallback.clone(), message));
-    report.error(check, at, sentence(cause)).remedy("Mend it, and run `hookbelt doctor` again.");
+    report
+        .error(BAD_CONFIGURATION, at, sentence(cause))
+        .remedy("Mend it, and run `hookbelt doctor` again.");
 }
 
 fn sentence(message: &str) -> String {
@@ -210,13 +204,45 @@ fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static s
         .filter(|other| other.own.as_ref().and_then(|it| it.first()) == words.first())
         .collect();
     registration(report, caller, &config, same, &related);
+    let served: Vec<_> = caller.hooks(&config).map(|hook| hook.name).collect();
+    tools::describe(report, &served, &config, &case.spot());
+    if served.contains(&"rules") {
+        rule_examples(report, &config, &case.spot());
+    }
     let sees = |tool| {
         same.iter().any(|case| case.handler.event == "PreToolUse" && case.handler.covers(tool))
     };
-    let probes = PROBES
-        .iter()
-        .filter(|(hook, tool, _)| sees(tool) && caller.hooks(&config).any(|it| it.name == *hook));
+    let probes = PROBES.iter().filter(|(hook, tool, _)| sees(tool) && served.contains(hook));
     probes.filter(|probe| self_test(report, case, &config, probe)).map(|(hook, ..)| *hook).collect()
+}
+
+fn rule_examples(report: &mut Report, config: &Config, fallback: &Spot) {
+    let examples = match rules::check_examples(&report.survey.project, config) {
+        Ok(examples) => examples,
+        Err(error) => return report_error(report, config, &format!("{error:#}"), fallback),
+    };
+    for example in examples.iter().filter(|example| example.hit != example.should_hit) {
+        let (outcome, list) =
+            if example.hit { ("matches", "misses") } else { ("does not match", "hits") };
+        let cause = format!(
+            "The rule `{}` {outcome} `{}`, which is among its `{list}`.",
+            example.rule,
+            text::excerpt(&example.text, 80)
+        );
+        report
+            .error(RULE_EXAMPLE, spot(example.origin.as_ref(), fallback), cause)
+            .remedy("Mend the rule's conditions, or the example.");
+    }
+    if !examples.is_empty() && examples.iter().all(|example| example.hit == example.should_hit) {
+        report
+            .healthy
+            .push(format!("rules: {} as expected", text::count(examples.len(), "example")));
+    }
+}
+
+fn spot(origin: Option<&Origin>, fallback: &Spot) -> Spot {
+    let in_file = origin.filter(|origin| origin.source.layer != Layer::Flags);
+    in_file.map_or_else(|| fallback.clone(), |origin| Spot::new(&origin.source.path, origin.line()))
 }
 
 fn registration(

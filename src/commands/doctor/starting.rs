@@ -34,6 +34,10 @@ pub fn check(report: &mut Report, case: &Case) {
             .add(Severity::error_if(is_certain), SHELL_SYNTAX, case.spot_of(place), format!("A POSIX shell cannot parse this: {}.", excerpt(cause, 100)))
             .remedy("Mend the quoting. A shell that fails to parse exits with 2, which blocks the call.");
     }
+    if let Some(place) = &facts.lost_quotes {
+        report.warn(SHELL_SYNTAX, case.spot_of(place), "The double quotes inside this code end the shell's own, so the interpreter gets other code than is written.")
+      .remedy("Move the code into a script, or escape the inner quotes.");
+    }
     if let Some((what, place)) = &facts.bash_only {
         report
             .warn(NOT_PORTABLE, case.spot_of(place), format!("This uses Bash's syntax ({what}) but is run by `sh`, which lacks it on Debian and Ubuntu."))
@@ -258,10 +262,8 @@ fn missing_program(report: &mut Report, case: &Case, run: &Run) {
     if !is_name || may_be_hidden || (is_in_script && (!is_common || run.words.is_empty())) {
         return;
     }
-    let is_certain = !run.is_optional
-        && !(is_common && report.survey.is_named)
-        && run.tool.is_none()
-        && (cfg!(windows) || !looks_like_windows(case));
+    let is_excused = run.is_optional || run.tool.is_some() || (is_common && report.survey.is_named);
+    let is_certain = !is_excused && (cfg!(windows) || !looks_like_windows(case));
     let remedy = if Language::of_name(&run.program).is_some() {
         "A script needs its path, starting with \"$CLAUDE_PROJECT_DIR\"."
     } else if run.program.contains(' ') {

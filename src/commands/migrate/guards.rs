@@ -86,7 +86,8 @@ pub fn refuse(found: &mut Recognised, rule: &Rule) -> Result<(), String> {
             found.change("The rule also sees PowerShell. Like the original it matches any text in a command, quoted prose too; `command` and `hookbelt add guard` are more exact.");
         }
         Subject::Path(paths) => {
-            let paths: Vec<_> = paths.into_iter().map(|path| anywhere(found, path)).collect();
+            let paths: Vec<_> =
+                paths.into_iter().map(|path| anywhere(found, path, test.spelling)).collect();
             let mut exceptions = Vec::new();
             for exemption in &exemptions {
                 let Subject::Path(exempt) = found.subject(exemption, rule.tool, Fit::Narrow)?
@@ -141,16 +142,18 @@ pub fn rule_name(spelling: &str) -> String {
 }
 
 /// The test saw the whole path, so it also covered folders outside the project.
-fn anywhere(found: &mut Recognised, pattern: String) -> String {
+fn anywhere(found: &mut Recognised, pattern: String, spelling: &str) -> String {
     let is_for_names = !pattern.contains('/') && !pattern.ends_with('*');
     if is_for_names || pattern.starts_with(['/', '~']) {
         return pattern;
     }
     let name = pattern.trim_start_matches("**/");
+    let core = name.trim_matches('*');
+    // In an expression, `.env` also matches `venv`, which its author hardly had in mind.
+    let dot = if spelling.contains(&format!(".{core}")) { "." } else { "" };
     if name.starts_with('*') || name.ends_with('*') {
         found.change(format!(
-            "`{name}` is as wide as the old test, which matched a part of any name. If only `{}` is meant, narrow it to that.",
-            name.trim_matches('*')
+            "`{name}` is as wide as the old test, which matched part of any name. To narrow it, write `{dot}{core}`."
         ));
     }
     let everywhere = format!("/**/{name}");

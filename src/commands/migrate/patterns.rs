@@ -183,7 +183,12 @@ fn to_patterns(alternative: &str, is_name: bool) -> Option<Vec<String>> {
     {
         return None;
     }
-    let tail = if text.ends_with(ANY) && !core.ends_with('/') { "*" } else { "" };
+    let tail = match (text.ends_with(ANY), core.ends_with('/')) {
+        (true, false) => "*",
+        // With no wildcard, Git Bash would take `/gen/` for a path of its own and rewrite it.
+        (true, true) if !text.starts_with(ANY) => "**",
+        _ => "",
+    };
     let whole = match (text.starts_with(ANY), core.strip_prefix('/')) {
         (true, Some(from_slash)) => format!("**/{from_slash}"),
         (true, None) => format!("**/*{core}"),

@@ -6,7 +6,7 @@ use super::builtin::Builtin;
 use super::recognise::{Recognised, recognise};
 use super::{merge, nearest};
 use crate::client::document::{Document, Handler, child};
-use crate::client::{schema, settings};
+use crate::client::{Need, schema, settings};
 use crate::commands::serve;
 use crate::commands::setup::Setup;
 use crate::config::Config;
@@ -44,22 +44,28 @@ impl Plan {
         handlers.retain(|handler| settings::hookbelt_arguments(handler.value).is_none());
         let mut entries = invented_events(document);
         let mut accepted: Vec<Recognised> = Vec::new();
+        // A tool that stays would race with a pasted hook, while `run` waits for it.
+        let mut keeps_tools = false;
         for handler in &handlers {
             let facts = Facts::of(handler, project);
+            let has_tools = handler.event == "PostToolUse" && facts.tools().next().is_some();
             let found = match handler.command() {
                 Some(_) => recognise(handler, &facts, project),
                 None => Err("it is not a command".to_owned()),
             };
             match found.and_then(|found| fits(&found, &accepted, project).map(|()| found)) {
                 Ok(found) => accepted.push(found),
-                Err(reason) => entries.push(entry(
-                    handler,
-                    Err(Kept { reason, nearest: nearest::of(handler, &facts) }),
-                )),
+                Err(reason) => {
+                    keeps_tools |= has_tools;
+                    entries.push(entry(
+                        handler,
+                        Err(Kept { reason, nearest: nearest::of(handler, &facts) }),
+                    ));
+                }
             }
         }
         if !accepted.is_empty() {
-            entries.extend(Placer::new(&accepted, setup, project)?.place_all()?);
+            entries.extend(Placer::new(&accepted, keeps_tools, setup, project)?.place_all()?);
         }
         entries.sort_by_key(|entry| entry.line);
         Ok(Self { entries })
@@ -143,6 +149,7 @@ struct Placer<'x, 'a> {
 impl<'x, 'a> Placer<'x, 'a> {
     fn new(
         accepted: &'x [Recognised<'x>],
+        keeps_tools: bool,
         setup: &'x mut Setup<'a>,
         project: &'x Project,
     ) -> Result<Self> {
@@ -150,7 +157,8 @@ impl<'x, 'a> Placer<'x, 'a> {
         let formatters: Vec<_> = builtins().filter(|it| it.hook == "format").collect();
         let others =
             builtins().filter(|it| it.hook != "format" && among(IN_ORDER, it.hook)).count();
-        let needs_order = others + usize::from(!formatters.is_empty()) > 1;
+        let needs_order =
+            others + usize::from(!formatters.is_empty()) + usize::from(keeps_tools) > 1;
         let (config, format) = (setup.config()?, merge::formatters(&formatters));
         Ok(Self {
             accepted,
@@ -207,9 +215,8 @@ impl<'x, 'a> Placer<'x, 'a> {
         let text = self.setup.config_text.clone().unwrap_or_default();
         let is_there = format!("{}\n", text.replace("\r\n", "\n").trim_end()).contains(&section);
         let is_free = !self.config.is_on(hook) && !self.sections.contains(&hook);
-        // A hook that waits for Stop needs several events, which is what `run` is for.
-        let waits =
-            builtin.text("when").map_or(among("typecheck run-tests", hook), |when| when == "stop");
+        // Several events are what `run` is for.
+        let waits = self.needs(builtin)?.len() > 1;
         let wants_section = among(IN_ORDER, hook)
             && (self.needs_order || waits || builtin.options.contains_key("tool"));
         let file = self.project.show(&self.setup.config_file.path);
@@ -258,6 +265,11 @@ impl<'x, 'a> Placer<'x, 'a> {
             && extensions.iter().all(is_chosen)
     }
 
+    fn needs(&self, builtin: &Builtin) -> Result<Vec<Need>> {
+        let caller = hooks::find(builtin.hook).map_or(Caller::Run, Caller::Pasted);
+        Ok(hooks::needs(caller, &configure(builtin, self.project)?))
+    }
+
     fn paste(&mut self, builtin: &Builtin, original: &Handler) -> Result<String> {
         // A pasted hook reads its section too, which is about another tool.
         let mut builtin = builtin.clone();
@@ -280,8 +292,7 @@ impl<'x, 'a> Placer<'x, 'a> {
                 handler[key] = value.clone();
             }
         }
-        let caller = hooks::find(builtin.hook).map_or(Caller::Run, Caller::Pasted);
-        let needs = hooks::needs(caller, &configure(&builtin, self.project)?);
+        let needs = self.needs(&builtin)?;
         let needs =
             needs.iter().map(|need| (need.event.to_owned(), need.matcher().unwrap_or_default()));
         for (event, matcher) in builtin.at.clone().map_or_else(|| needs.collect(), |at| vec![at]) {

@@ -48,6 +48,8 @@ pub struct Facts {
     /// Some of the code was not seen, so nothing follows from what is absent.
     pub is_partial: bool,
     pub syntax_error: Option<(String, Place)>,
+    /// Inline code whose inner double quotes the shell takes out.
+    pub lost_quotes: Option<Place>,
     /// Bash's own syntax where `sh` will run it.
     pub bash_only: Option<(&'static str, Place)>,
 }

@@ -232,6 +232,9 @@ impl Walk<'_, '_> {
         let texts: Vec<_> = arguments.iter().map(|it| it.word.text.as_str()).collect();
         let Some((&program, rest)) = texts.split_first() else { return };
         let facts = &mut self.reader.facts;
+        if launch::code_with_lost_quotes(words).is_some() {
+            facts.lost_quotes.get_or_insert(scope.place.clone());
+        }
         let operands = || rest.iter().filter(|word| !word.starts_with('-') || **word == "-");
         let reads = match program {
             "cat" => operands().all(|file| among("- /dev/stdin", file)),

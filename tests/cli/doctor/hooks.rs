@@ -152,7 +152,7 @@ fn scripts_are_read_and_never_run() {
         .file(SETTINGS, settings(&[("Stop", "", r#""$CLAUDE_PROJECT_DIR"/a.sh $(touch ran)"#)]));
     executable(&project, "a.sh", "#!/bin/sh\ntouch ran\n");
     assert_eq!(ids(&project), "");
-    assert_eq!(project.cli("doctor --fix").code, 0);
+    assert_eq!(project.cli("doctor --fix").code + project.cli("migrate --write").code, 0);
     assert!(!project.path("ran").exists());
 }
 
@@ -170,6 +170,7 @@ fn a_huge_or_deep_script_is_no_fault() {
     ] {
         executable(&project, "a.sh", &script);
         assert!(!ids(&project).contains('!'), "{script:.20}");
+        assert_eq!(project.cli("migrate").code, 0, "{script:.20}");
     }
 }
 
@@ -187,4 +188,5 @@ fn a_fifo_is_named_and_not_waited_for() {
             .success()
     );
     assert_eq!(ids(&project), "!script-missing !unreadable-settings");
+    assert!(project.cli("migrate").to_string().contains("not a regular file"));
 }

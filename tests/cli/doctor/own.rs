@@ -76,6 +76,41 @@ fn a_pasted_hook_that_run_also_serves_runs_twice() {
 }
 
 #[test]
+fn rule_examples_are_tried() {
+    let rule =
+        "[[rule]]\nname = 'no-yarn'\ncommand = 'yarn'\ndeny = 'Use pnpm.'\nmisses = ['pnpm i']\n";
+    let project = project().config(rule).file(SETTINGS, registered());
+    assert!(project.cli("doctor").stdout.contains("ok rules: 1 example as expected"));
+    project.write(".claude/hookbelt.toml", format!("{rule}hits = ['npm i']"));
+    let [finding] = &findings(&project)[..] else { panic!() };
+    assert_eq!((finding["id"].as_str(), finding["line"].as_u64()), (Some("rule-example"), Some(6)));
+}
+
+#[test]
+fn each_kind_of_file_has_its_tool_and_the_reason() {
+    let project = project()
+        .config("[format]\n[lint]")
+        .file("api/go.mod", "")
+        .file("api/a.go", "")
+        .file("lua/stylua.toml", "")
+        .file("lua/a.lua", "");
+    super::executable(&project, &format!("../../bin/gofmt{}", std::env::consts::EXE_SUFFIX), "MZ");
+    assert_eq!(project.cli("init").code, 0);
+    let output = project.cli("doctor");
+    assert!(output.stdout.contains("ok format: gofmt for .go (api/go.mod)"), "{output}");
+    assert!(output.stdout.contains("stylua for .lua (lua/stylua.toml)"), "{output}");
+}
+
+#[test]
+fn whatever_add_sets_up_is_healthy() {
+    for hook in hookbelt::hooks::HOOKS {
+        let project = project();
+        assert_eq!(project.cli(&format!("add {}", hook.name)).code, 0);
+        assert_eq!(ids(&project), "", "{}", hook.name);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn another_version_on_path_is_named() {
     let project = project().file(SETTINGS, registered()).program("hookbelt", "echo hookbelt 0.0.1");

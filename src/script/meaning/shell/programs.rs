@@ -145,10 +145,7 @@ fn utility(world: &mut World, program: &str, arguments: &[String], io: &Io) -> R
 
 fn grep(world: &mut World, arguments: &[String], is_extended: bool, io: &Io) -> Result<i32, Stop> {
     let words: Vec<_> = arguments.iter().map(Word::literal).collect();
-    let options = Options::read(
-        &words,
-        "e|regexp= q|quiet E|extended-regexp F|fixed-strings i|ignore-case v|invert-match",
-    );
+    let options = Options::read(&words, "regexp|e= quiet|q extended-regexp|E ignore-case|i");
     let mut patterns: Vec<_> = options
         .values("e")
         .chain(options.operands.iter().copied())
