@@ -95,6 +95,11 @@ impl<'a> Edit<'a> {
         self.new.text().unwrap_or_default()
     }
 
+    /// [`Self::new_text`] as it came: a JSON string.
+    pub fn new_json(&self) -> &'a str {
+        self.new.json()
+    }
+
     /// The text that it replaces. Empty for a whole file.
     pub fn old_text(&self) -> Cow<'a, str> {
         self.old.text().unwrap_or_default()

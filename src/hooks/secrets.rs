@@ -85,6 +85,9 @@ fn run(cx: &Context) -> Result<Verdict> {
 }
 
 fn judge_edit(cx: &Context, allowed: &Allowed, edit: &Edit) -> Result<Verdict> {
+    if !secret::may_be_in_json(edit.new_json()) {
+        return Ok(Verdict::pass());
+    }
     let new = edit.new_text();
     let path = cx.project.resolve(&edit.path, &cx.project.cwd);
     let before =

@@ -11,6 +11,7 @@ mod providers;
 use std::ops::Range;
 
 pub use mask::{mask, mask_command};
+use memchr::memmem;
 use providers::{PROVIDERS, Shape};
 
 /// What a secret is. Never the secret itself.
@@ -47,6 +48,19 @@ pub fn scan(text: &str) -> impl Iterator<Item = Finding> {
             }
         }
     })
+}
+
+/// Whether the JSON string `json` may hold a secret. It costs far less than decoding the string.
+pub fn may_be_in_json(json: &str) -> bool {
+    let places = |text: &'static str| memmem::find_iter(json.as_bytes(), text);
+    let is_escape =
+        |at: usize| json[..at].bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 0;
+    let is_printable = |at: &usize| matches!(json.as_bytes().get(at + 4), Some(b'2'..=b'7'));
+    // JSON allows, and few writers use, escapes for the very characters that tokens are made of.
+    let mut needless_escapes = places("\\u00").filter(is_printable).chain(places("\\/"));
+    scan(json).next().is_some()
+        || places("PRIVATE KEY").next().is_some()
+        || needless_escapes.any(is_escape)
 }
 
 const SLOTS: usize = 1 << 14;
@@ -114,7 +128,8 @@ fn look_at(text: &str, start: usize) -> Option<(Option<Kind>, Range<usize>)> {
 /// An escape such as `\n` or `%3D` ends a word too.
 fn ends_a_word(text: &[u8]) -> bool {
     match text {
-        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [] => true,
+        [.., b'\\', b'n' | b'r' | b't' | b'b' | b'f'] | [.., b'\\', b'u', _, _, _, _] => true,
+        [.., b'%', _, _] | [] => true,
         [.., last] => !last.is_ascii_alphanumeric(),
     }
 }
@@ -129,7 +144,10 @@ fn word_length(text: &str, marks: &str, max: usize) -> usize {
 fn token(shape: &Shape, text: &str, prefix_length: usize) -> Option<Range<usize>> {
     let mut rest = &text[prefix_length..];
     if shape.prefix_is_label {
-        rest = rest.trim_start_matches([' ', '\t', '=', ':', '>', '"', '\'', '\\']);
+        let separators = [' ', '\t', '=', ':', '>', '"', '\'', '\\'];
+        while let Some(after) = rest.strip_prefix("\\t").or(rest.strip_prefix(separators)) {
+            rest = after;
+        }
     }
     let word = &rest[..word_length(rest, shape.marks, shape.length.end() + 2)];
     let body = word.strip_suffix('.').unwrap_or(word);

@@ -3,8 +3,8 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::harness::Project;
 use crate::harness::events::{bash, powershell, prompt, tool, write};
+use crate::harness::{Project, Reply};
 
 const ALPHANUMERIC: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
@@ -76,6 +76,24 @@ fn every_providers_tokens_are_found_wherever_they_stand() {
             (0..ROUNDS).map(text).filter(|text| found_in(text) != [pair[0]]).collect();
         // By chance, a generated token can look typed.
         assert!(missed.len() <= 1, "{missed:?}");
+    }
+}
+
+#[test]
+fn the_payloads_escapes_hide_nothing() {
+    let (token, project) = (github_token(), Project::new());
+    for spelling in [
+        format!(r"\u4e2d{token}"),
+        format!(r"\u001b{token}\n"),
+        format!(r"\f{token}"),
+        format!(r"\u0067{}", &token[1..]),
+        sample(r#"aws_secret_access_key\t=\t\"<40>\""#, 0),
+        sample(r"aws_secret_access_key=<20>\/<19>", 0),
+        private_key("PRIVATE KEY", r"\n\t\n\t"),
+    ] {
+        let payload = project.payload(write("a.txt", "CONTENT")).replace("CONTENT", &spelling);
+        let reply = Reply::from(project.finish(project.hookbelt("secrets"), payload.as_bytes()));
+        assert!(reply.reason().contains("holds a"), "{spelling}: {reply}");
     }
 }
 
