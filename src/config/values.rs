@@ -97,12 +97,13 @@ pub(super) fn read_entry(
 }
 
 /// The value that `texts` spell, or a complaint that fits after the option's name.
-pub(super) fn from_texts(kind: Kind, texts: Vec<String>) -> Result<Value, String> {
+pub(super) fn from_texts(kind: Kind, mut texts: Vec<String>) -> Result<Value, String> {
     let misfit = |text: &str| format!("takes {}, not `{text}`", kind.describe());
-    if let Kind::OneOf(choices) | Kind::ListOf(choices) = kind
-        && let Some(stray) = texts.iter().find(|text| !choices.contains(&text.as_str()))
-    {
-        return Err(misfit(stray));
+    if let Kind::OneOf(choices) | Kind::ListOf(choices) = kind {
+        for text in &mut texts {
+            let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(text));
+            *text = (*choice.ok_or_else(|| misfit(text))?).to_owned();
+        }
     }
     if kind.repeats() {
         return Ok(Value::List(texts));

@@ -80,6 +80,12 @@ fn it_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_choice_may_be_written_in_any_case() {
+    let project = Project::new().config("[commit-lint]\nsubject-case = 'Upper'");
+    assert!(project.run(bash("git commit -m 'fix: a'")).reason().contains("fix: A"));
+}
+
+#[test]
 fn only_the_project_that_the_client_started_in_is_trusted() {
     let project = Project::new()
         .file(".git/HEAD", "")
