@@ -1,9 +1,21 @@
-//! Builds the recipe pack into the binary.
+//! Builds the recipe pack into the binary, and links it for a quick start.
 
 use std::path::Path;
 use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
+    // Relocating a position-independent program of this size takes a fifth of a whole call.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static() {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    embed_recipes()
+}
+
+fn is_static() -> bool {
+    env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"))
+}
+
+fn embed_recipes() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=recipes");
     let pack = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("recipes");
     let mut rows = Vec::new();
