@@ -4,6 +4,8 @@ mod detach;
 mod dialogue;
 mod find;
 mod shim;
+#[cfg(unix)]
+mod signals;
 
 use std::ffi::OsStr;
 use std::fmt;
@@ -119,6 +121,8 @@ impl Job {
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         detach::keep_our_pipes_from_children();
         let mut tree = Tree::spawn(self.command).with_context(|| format!("cannot start {name}"))?;
+        #[cfg(unix)]
+        let _following = signals::Following::new(tree.0.id());
         if let (Some(mut pipe), Some(input)) = (tree.0.stdin().take(), self.input) {
             // A program may rightly exit without reading.
             thread::spawn(move || pipe.write_all(&input));

@@ -63,3 +63,25 @@ fn guards_and_set_up_work_where_no_state_can_be_kept() {
     assert_eq!(project.cli("remove protect").code, 0);
     assert!(project.run(edit(".env")).is_silent());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_running_program_ends_when_the_client_ends_the_hook() {
+    use crate::harness::events::bash;
+    let slow = "trap 'touch ended; exit' TERM; sleep 0.2; touch started; sleep 30 & wait";
+    let project = Project::new().program("slow", slow);
+    project.write("payload.json", project.payload(bash("make")));
+    let payload = std::fs::File::open(project.path("payload.json")).unwrap();
+    let mut hook =
+        project.hookbelt("rules --command make --run slow").stdin(payload).spawn().unwrap();
+    let appears = |name: &str| {
+        (0..1000).any(|_| {
+            std::thread::sleep(Duration::from_millis(20));
+            project.path(name).exists()
+        })
+    };
+    assert!(appears("started"));
+    project.command("sh").args(["-c", &format!("kill {}", hook.id())]).status().unwrap();
+    hook.wait().unwrap();
+    assert!(appears("ended"));
+}
