@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::project::paths;
+use crate::state;
 
 /// The largest file that is read whole.
 pub const MAX_FILE_MIB: u64 = 16;
@@ -175,9 +176,11 @@ fn replace_real(target: &Path, content: &[u8], model: Option<Metadata>) -> Resul
             swapped => Ok(swapped?),
         };
     }
-    // A draft inside .git is seen by no watcher, and litters no work tree if we are killed.
+    // A draft elsewhere is seen by no watcher, and litters no project if we are killed. It has to
+    // be on the same file system, which only the attempt shows.
     let git_folder = folder.ancestors().map(|above| above.join(".git")).find(|git| git.is_dir());
-    if git_folder.is_none_or(|git| swap_from(&git).is_err()) {
+    let cache = || state::cache_folder().ok().filter(|cache| state::create_private(cache).is_ok());
+    if git_folder.or_else(cache).is_none_or(|drafts| swap_from(&drafts).is_err()) {
         swap_from(folder)?;
     }
     Ok(())

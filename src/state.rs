@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+const MAX_VALUE_BYTES: u64 = 64 << 20;
 const KEEP_SESSIONS_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// hookbelt's place in the system's cache folder. It may not exist yet.
@@ -140,9 +141,7 @@ impl<'a> Session<'a> {
 
 fn read_all(file: &mut File) -> Vec<u8> {
     let mut bytes = Vec::new();
-    file.take(crate::files::MAX_FILE_MIB << 20)
-        .read_to_end(&mut bytes)
-        .map_or(Vec::new(), |_| bytes)
+    file.take(MAX_VALUE_BYTES).read_to_end(&mut bytes).map_or(Vec::new(), |_| bytes)
 }
 
 fn forget_old_sessions(sessions: &Path) {

@@ -1,10 +1,12 @@
 //! The person's files stay whole when hookbelt is killed, or cannot write.
 
+#![cfg(unix)]
+
 use std::process::Stdio;
 use std::time::Duration;
 
 use crate::harness::Project;
-use crate::harness::events::edit;
+use crate::harness::events::{bash, edit};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -23,7 +25,7 @@ fn files_in_claude_folder(project: &Project) -> Vec<String> {
 
 #[test]
 fn init_killed_at_any_moment_leaves_the_old_file_or_the_new() {
-    let (old, project) = (long_settings(), Project::repository());
+    let (old, project) = (long_settings(), Project::new());
     project.write(SETTINGS, &old);
     let started = std::time::Instant::now();
     project.cli("init");
@@ -42,7 +44,6 @@ fn init_killed_at_any_moment_leaves_the_old_file_or_the_new() {
 
 /// A limit on file size fails a write half-way, as a full disk does.
 #[test]
-#[cfg(unix)]
 fn a_write_that_fails_half_way_loses_nothing() {
     let project = Project::new().config("[protect]").file(SETTINGS, long_settings());
     let mut limited = project.command("sh");
@@ -65,9 +66,7 @@ fn guards_and_set_up_work_where_no_state_can_be_kept() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_running_program_ends_when_the_client_ends_the_hook() {
-    use crate::harness::events::bash;
     let slow = "trap 'touch ended; exit' TERM; sleep 0.2; touch started; sleep 30 & wait";
     let project = Project::new().program("slow", slow);
     project.write("payload.json", project.payload(bash("make")));
