@@ -1,0 +1,125 @@
+//! Every parser outside the shell model. The first byte chooses one, and the rest is its input.
+
+#![no_main]
+
+#[path = "../../src/hooks/load_env/dotenv.rs"]
+mod dotenv;
+
+use std::path::Path;
+
+use hookbelt::client::document::{Document, Handler};
+use hookbelt::client::{Action, Moment, Payload};
+use hookbelt::config::{ConfigText, Layer, Options, Source};
+use hookbelt::project::paths::{self, Flavour};
+use hookbelt::project::{Patterns, Project, Subject};
+use hookbelt::script::facts::Facts;
+use hookbelt::shell::outline;
+use hookbelt::{hooks, secret, text};
+use serde_json::{Value, json};
+
+const PARSERS: &[fn(&str)] = &[
+    patterns,
+    words,
+    windows_path,
+    payload,
+    configuration,
+    configuration_edits,
+    commit_message,
+    dotenv_file,
+    secrets,
+    |code| handler(json!({ "type": "command", "command": code })),
+    |code| handler(json!({ "type": "command", "command": code, "shell": "powershell" })),
+    |code| handler(json!({ "type": "command", "command": "python3", "args": ["-c", code] })),
+    |code| handler(json!({ "type": "command", "command": "node", "args": ["-e", code] })),
+    |code| drop(outline::read(code)),
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Some((choice, input)) = bytes.split_first() {
+        PARSERS[usize::from(*choice) % PARSERS.len()](&String::from_utf8_lossy(input));
+    }
+});
+
+/// The first line is a path, and the others are patterns.
+fn patterns(input: &str) {
+    let (path, patterns) = input.split_once('\n').unwrap_or(("src/main.rs", input));
+    if let Ok(patterns) = Patterns::new(patterns.lines()) {
+        let subject = Subject::relative(path);
+        assert_eq!(patterns.matches(&subject), patterns.find(&subject).is_some());
+    }
+}
+
+fn words(input: &str) {
+    if let Ok(words) = text::split_words(input) {
+        assert!(words.concat().len() <= input.len());
+    }
+    for word in text::expand_braces(input).unwrap_or_default() {
+        assert!(word.len() <= input.len());
+    }
+}
+
+fn windows_path(input: &str) {
+    let base = Path::new("C:/work/shop");
+    let path = paths::resolve(input, base, Flavour::Windows);
+    assert_eq!(paths::within(&path, &path).as_deref(), Some(""));
+}
+
+fn payload(input: &str) {
+    let payload = Payload::read(input.as_bytes());
+    if let Ok(event) = payload.event()
+        && let Moment::BeforeTool(call) | Moment::AfterTool(call) = &event.moment
+        && let Action::Change(edits) = &call.action
+    {
+        assert!(edits.iter().all(|edit| !edit.path.is_empty()));
+    }
+}
+
+fn configuration(input: &str) {
+    let mut config = hooks::empty_config();
+    config.add(Source { layer: Layer::Project, path: "hookbelt.toml".into(), text: input.into() });
+    assert!(config.mistakes().all(|mistake| !mistake.to_string().is_empty()));
+    hooks::needs(hooks::Caller::Run, &config);
+}
+
+fn configuration_edits(input: &str) {
+    let recipe = ConfigText::new("[guard]\n\n[[rule]]\nname = \"a\"\ndeny = \"b\"\n");
+    let mut file = ConfigText::new(input);
+    assert_eq!(file.text(), input);
+    file.add(&recipe, Some("recipe"));
+    file.remove(&recipe, "recipe");
+    file.remove_sections("guard");
+}
+
+fn commit_message(input: &str) {
+    let problems = hooks::commit_lint::problems(&Options::default(), input);
+    assert!(problems.iter().all(|problem| !problem.is_empty()));
+}
+
+fn dotenv_file(input: &str) {
+    let parsed = dotenv::parse(input);
+    assert!(parsed.faults.iter().all(|(line, _)| *line > 0));
+    for dotenv::Variable { name, value } in parsed.variables {
+        assert!(name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+        assert!(!value.contains('\0'));
+    }
+}
+
+fn secrets(input: &str) {
+    assert!(secret::scan(input).all(|finding| input.get(finding.range).is_some()));
+    secret::mask(input);
+    secret::mask_command(input);
+}
+
+fn handler(value: Value) {
+    thread_local! {
+        static SETTINGS: (Document, Project) = {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+            let document = Document::open(&folder.join("settings.json"), Layer::Project);
+            (document.unwrap().unwrap(), Project::new(folder, folder))
+        };
+    }
+    SETTINGS.with(|(document, project)| {
+        let event = "PreToolUse";
+        Facts::of(&Handler { document, event, matcher: "", value: &value, position: (0, 0) }, project);
+    });
+}
