@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Context, Hook, dispatch, guard, protect};
 use crate::client::{Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
-use crate::shell::{Command, Options};
+use crate::shell::{Command, Dialect, Options, among};
 use crate::text;
 
 pub const HOOK: Hook = Hook {
@@ -29,9 +29,11 @@ const COMMANDS: Opt = Opt::new(
 )
 .adding_up();
 
-/// A program that only filters or prints text: its name, the only flags that it may have, and how
+/// A program that only filters or prints text: its names, the only flags that it may have, and how
 /// many operands are not files.
-const COMPANIONS: &[(&str, &str, usize)] = &[
+type Companion = (&'static str, &'static str, usize);
+
+const COMPANIONS: &[Companion] = &[
     ("head", "n|lines= c|bytes= 0 1 2 3 4 5 6 7 8 9", 0),
     ("tail", "n|lines= c|bytes= 0 1 2 3 4 5 6 7 8 9", 0),
     ("grep", "E F i v c o w n q a A= B= C= m= color? line-buffered 0 1 2 3 4 5 6 7 8 9", 1),
@@ -46,9 +48,9 @@ const COMPANIONS: &[(&str, &str, usize)] = &[
 ];
 
 /// The same for PowerShell, whose flags are written differently.
-const CMDLET_COMPANIONS: &[(&str, &str, usize)] = &[
-    ("select-object", "first= last= skip= unique", 0),
-    ("select-string", "pattern= notmatch simplematch context=", 1),
+const CMDLET_COMPANIONS: &[Companion] = &[
+    ("select-object select", "first= last= skip= unique", 0),
+    ("select-string sls", "pattern= notmatch simplematch context=", 1),
     ("out-string", "stream width=", 0),
     ("out-null", "", 0),
 ];
@@ -99,14 +101,14 @@ fn is_companion(cx: &Context, command: &Command) -> bool {
         return folder
             .is_some_and(|folder| folder.is_dir() && cx.project.checkout_of(&folder).is_some());
     }
-    let find =
-        |table: &'static [(&str, &str, usize)], name: &str| table.iter().find(|row| row.0 == name);
-    let (options, flags, max_operands) =
-        match (find(COMPANIONS, &command.program), find(CMDLET_COMPANIONS, &cmdlet)) {
-            (Some(&(_, flags, max)), _) => (Options::read(&command.args, flags), flags, max),
-            (_, Some(&(_, flags, max))) => (Options::cmdlet(&command.args, flags), flags, max),
-            _ => return false,
-        };
+    let find = |table: &'static [Companion], name| table.iter().find(|row| among(row.0, name));
+    let as_cmdlet =
+        find(CMDLET_COMPANIONS, &cmdlet).filter(|_| command.dialect == Dialect::PowerShell);
+    let (options, flags, max_operands) = match (find(COMPANIONS, &command.program), as_cmdlet) {
+        (Some(&(_, flags, max)), _) => (Options::read(&command.args, flags), flags, max),
+        (_, Some(&(_, flags, max))) => (Options::cmdlet(&command.args, flags), flags, max),
+        _ => return false,
+    };
     // With `-Pattern`, the operand would be a path.
     let operands = options.operands.len() + usize::from(options.has("pattern"));
     options.are_all_in(flags)

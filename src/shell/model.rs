@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Git, Word};
+use super::{Git, Word, among};
 use crate::project::paths::{self, Flavour};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,12 +139,20 @@ impl fmt::Display for Command {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     /// Shows, sends or copies the content. Merely naming a file is no access.
     Read,
     Write,
     Delete,
+    /// Changes permissions or the owner, or makes a folder. No content changes.
+    Adjust,
+}
+
+impl Access {
+    pub fn changes_content(self) -> bool {
+        matches!(self, Self::Write | Self::Delete)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -179,6 +187,24 @@ pub fn program_name(typed: &str) -> String {
         name.truncate(at);
     }
     name
+}
+
+/// The program that a command's first word starts. `$GIT` and `${VCS:-git}` are taken for git,
+/// and `$tool -rf` for rm.
+pub(super) fn likely_program(name: &Word, args: &[Word]) -> String {
+    let variable = name.text.strip_prefix('$').filter(|_| !name.known);
+    let Some(variable) = variable.map(|rest| rest.trim_matches(['{', '}'])) else {
+        return program_name(&name.text);
+    };
+    match variable.split_once(":-") {
+        Some((_, default)) => program_name(default),
+        None if args.first().is_some_and(|flags| among("-rf -fr -Rf", &flags.text)) => {
+            "rm".to_owned()
+        }
+        None if variable == "SHELL" => "sh".to_owned(),
+        None if variable.bytes().all(|byte| byte.is_ascii_uppercase()) => program_name(variable),
+        None => program_name(&name.text),
+    }
 }
 
 pub(super) fn resolve(word: &Word, cwd: Option<&Path>, dialect: Dialect) -> Option<PathBuf> {

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 /// Stands for the output of a program that the model cannot predict.
 const OPAQUE: &str = "$(…)";
 
+/// Stands for an item that `xargs` or `parallel` reads.
+pub(super) const INPUT: &str = "$input";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
     /// The value after quoting and expansion. Unknown parts keep their source spelling.
@@ -49,6 +52,11 @@ impl Word {
 
     pub(super) fn list(items: Vec<Self>) -> Self {
         Self::opaque(Origin::List(items))
+    }
+
+    /// It is one unknown item of input, and nothing else.
+    pub(super) fn is_input(&self) -> bool {
+        !self.known && self.text == INPUT
     }
 
     /// No part of the text is known.

@@ -9,7 +9,7 @@ use crate::harness::events::{bash, powershell, tool, with};
 use crate::harness::{Project, assert_generated};
 
 /// On the branch `work`, with a change in `src`, clean `docs`, and build output in `dist`.
-fn shop() -> Project {
+pub fn shop() -> Project {
     let project = Project::repository().file("src/cart.rs", "old").file("docs/guide.md", "");
     project.commit("feat: add the cart");
     project.git(&["switch", "-qc", "work"]);
@@ -21,7 +21,7 @@ fn event(example: &str) -> Value {
 }
 
 /// Checks each line of `table`: a decision or a rule's id, then a command with `⏎` for line breaks.
-fn assert_verdicts(project: &Project, arguments: &str, table: &str) {
+pub fn assert_verdicts(project: &Project, arguments: &str, table: &str) {
     let is_wrong = |line: &&str| {
         let (expected, command) = line.split_once(' ').unwrap();
         let reply = project.hook(arguments, event(&command.trim_start().replace('⏎', "\n")));
@@ -276,6 +276,7 @@ fn past_a_limit_it_asks_and_names_the_limit() {
         (bash(&format!("echo {}", "{a,b}".repeat(40))), "10000 words"),
         (bash(&format!("a=word; {}", "a=$a$a; ".repeat(60))), "64 MB"),
         (bash(&"true | ".repeat(10_001)), "10000 commands"),
+        (bash(&format!("rm -r {}*", "a/".repeat(50_000))), "256 folders"),
     ] {
         let reply = project.hook("guard", event);
         assert!(reply.decision() == "ask" && reply.reason().contains(cause), "{reply}");

@@ -126,6 +126,7 @@ fn only_plain_lists_and_pipes_are_literal() {
         ls <<E⏎`id`⏎E ⇒ no
         ls 'open ⇒ no
         PS> ls (id) ⇒ no
+        PS> ls $.9 ⇒ no
         PS> ls "$(id)" ⇒ no
         PS> ls { id } ⇒ no
         PS> $a = 1; ls ⇒ no

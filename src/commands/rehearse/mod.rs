@@ -179,6 +179,7 @@ fn show_script(script: &Script, project: &Project) {
         let verb = match effect.kind {
             Access::Read => "reads",
             Access::Write => "writes",
+            Access::Adjust => "adjusts",
             Access::Delete if effect.moved => "moves",
             Access::Delete => "deletes",
         };

@@ -115,7 +115,9 @@ impl Guard<'_> {
     }
 
     fn branch_named(&self, git: &Git, refspec: &Word, name: &str) -> Option<String> {
-        let asks_git = name.contains("--show-current") || name.contains("--abbrev-ref HEAD");
+        let asks_git = ["--show-current", "--abbrev-ref HEAD", "symbolic-ref --short HEAD"]
+            .iter()
+            .any(|query| name.contains(query));
         match name {
             _ if matches!(name, "HEAD" | "@") || asks_git => self.branches.current(git),
             _ if !refspec.known && name.contains(['$', '`', '%']) => None,

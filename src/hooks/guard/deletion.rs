@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::losses::{self, CACHES};
+use super::losses::{self, CACHES, OUTPUTS};
 use super::places::{self, Target, is_within};
 use super::{Guard, rules};
 use crate::project;
@@ -69,26 +69,26 @@ impl Guard<'_> {
 
     fn check_tree(&mut self, command: &Command, target: &Target) {
         let shown = self.project.show(&target.path());
-        if !self.is_in_project(&target.base) {
-            if !self.is_temporary(&target.base) {
-                self.report(
-                    &rules::DELETE_OUTSIDE,
-                    command,
-                    format!("recursively delete {shown}, which is outside the project"),
-                );
+        let unknown = |place| format!("delete whatever matches {shown} in the whole {place}");
+        if self.is_in_project(&target.base) {
+            let is_root =
+                || project::is_checkout(&target.base) || target.base == self.landmarks().root;
+            if is_cache(&shown) {
+                return;
             }
-        } else if target.is_search()
-            && (project::is_checkout(&target.base) || target.base == self.landmarks().root)
-        {
-            if !is_cache(&shown) {
-                self.report(
-                    &rules::DELETE_UNKNOWN,
-                    command,
-                    format!("delete whatever matches {shown} in the whole project"),
-                );
+            if target.is_search() && is_root() && !among(OUTPUTS, last_name(&shown)) {
+                return self.report(&rules::DELETE_UNKNOWN, command, unknown("project"));
             }
-        } else if !is_cache(&shown) {
             self.check_uncommitted(command, target);
+        } else if !self.is_temporary(&target.base) {
+            let harm = format!("recursively delete {shown}, which is outside the project");
+            self.report(&rules::DELETE_OUTSIDE, command, harm);
+        } else if target.is_search()
+            && among("* ?*", last_name(&shown))
+            && !target.base.parent().is_some_and(|above| self.is_temporary(above))
+        {
+            // Other programs keep their sockets and work there too.
+            self.report(&rules::DELETE_UNKNOWN, command, unknown("temp folder"));
         }
     }
 
@@ -139,8 +139,9 @@ impl Guard<'_> {
 }
 
 fn is_cache(path: &str) -> bool {
-    path.trim_end_matches(['/', '\\'])
-        .rsplit(['/', '\\'])
-        .next()
-        .is_some_and(|name| among(CACHES, name))
+    among(CACHES, last_name(path))
+}
+
+fn last_name(path: &str) -> &str {
+    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -1,5 +1,7 @@
 //! git commands that lose work or skip checks.
 
+use std::path::Path;
+
 use super::places::Target;
 use super::rules::{self, Rule};
 use super::{Guard, losses};
@@ -57,7 +59,9 @@ impl Guard<'_> {
                     options.switch("worktree").unwrap_or(options.switch("staged").is_none());
                 let has_paths =
                     !options.operands.is_empty() || options.has_any("patch pathspec-from-file");
-                if in_work_tree && has_paths && !options.has("help") {
+                let takes_a_side = options.has_any("ours theirs")
+                    && self.are_conflicted(command, &git, &options.operands);
+                if in_work_tree && has_paths && !options.has("help") && !takes_a_side {
                     self.discards(&rules::GIT_DISCARD, command, &git, &options.operands);
                 }
             }
@@ -89,12 +93,27 @@ impl Guard<'_> {
             (None, [first, ..]) if is_path(git, first) => operands,
             (None, _) => operands.get(1..).unwrap_or_default(),
         };
+        if options.has_any("ours theirs") && self.are_conflicted(command, git, paths) {
+            return;
+        }
         if !paths.is_empty() || options.has_any("force discard-changes patch pathspec-from-file") {
             self.discards(&rules::GIT_DISCARD, command, git, paths);
         }
         if paths.is_empty() {
             self.branches.note(git, options);
         }
+    }
+
+    /// Whether every changed file among `paths` is in conflict, so that taking a side resolves it.
+    fn are_conflicted(&mut self, command: &Command, git: &Git, paths: &[&Word]) -> bool {
+        let is_named = pathspec(command, git, paths);
+        let mut has = |state: fn(&git::Change) -> bool| {
+            let wanted = |change: &git::Change, path: &Path| state(change) && is_named(path);
+            !self.losses.matching(git.dir.as_deref(), wanted).is_empty()
+        };
+        paths.iter().all(|word| word.known)
+            && has(git::Change::is_conflicted)
+            && !has(git::Change::is_unstaged)
     }
 
     fn discards(&mut self, rule: &'static Rule, command: &Command, git: &Git, paths: &[&Word]) {
@@ -134,18 +153,14 @@ impl Guard<'_> {
 
     /// Looks into an alias from git's configuration files.
     fn check_alias(&mut self, git: &Git) {
-        let definition =
-            git.dir.as_ref().filter(|_| !self.aliases.contains(&git.subcommand)).and_then(|dir| {
-                Some((
-                    dir,
-                    git::open(dir)?
-                        .config()
-                        .ok()?
-                        .get_string(&format!("alias.{}", git.subcommand))
-                        .ok()?,
-                ))
-            });
-        let Some((dir, definition)) = definition else { return };
+        let Some(dir) = git.dir.as_ref().filter(|_| !self.aliases.contains(&git.subcommand)) else {
+            return;
+        };
+        let key = format!("alias.{}", git.subcommand);
+        let config = git::open(dir).and_then(|repository| repository.config().ok());
+        let Some(definition) = config.and_then(|config| config.get_string(&key).ok()) else {
+            return;
+        };
         let start =
             definition.strip_prefix('!').map_or_else(|| format!("git {definition}"), str::to_owned);
         let line = git
@@ -162,7 +177,10 @@ impl Guard<'_> {
 fn plain_loss(git: &Git) -> Option<(&'static Rule, &'static str)> {
     let options =
         Options::read(&git.args, "f|force d|delete n|dry-run abort prune? analyze m|message=");
-    let prunes_at_once = options.value("prune").is_some_and(|age| among("now all", &age.text));
+    let prunes_at_once = [options.value("prune"), git.setting("gc.pruneexpire")]
+        .into_iter()
+        .flatten()
+        .any(|age| among("now all", &age.text));
     Some(match (git.subcommand.as_str(), options.operand(0)) {
         _ if options.has_any("dry-run analyze") => return None,
         ("stash", "drop") => (&rules::GIT_STASH_DROP, "drop a stash"),
@@ -173,8 +191,8 @@ fn plain_loss(git: &Git) -> Option<(&'static Rule, &'static str)> {
         ("merge" | "rebase", _) if options.has("abort") => {
             (&rules::GIT_ABORT, "drop any conflicts resolved so far")
         }
-        ("worktree", "remove") | ("submodule", "deinit") if options.has("force") => {
-            (&rules::GIT_DISCARD, "delete a checkout with its uncommitted changes")
+        ("worktree", "remove") | ("submodule", "deinit" | "update") if options.has("force") => {
+            (&rules::GIT_DISCARD, "discard that checkout's uncommitted changes")
         }
         ("reflog", "expire" | "delete" | "drop") => {
             (&rules::GIT_EXPIRE, "erase the log that lost commits are recovered from")
@@ -223,11 +241,7 @@ fn is_path(git: &Git, word: &Word) -> bool {
 }
 
 /// Tells whether a file is among those that `paths` name. No paths name every file.
-fn pathspec(
-    command: &Command,
-    git: &Git,
-    paths: &[&Word],
-) -> impl Fn(&std::path::Path) -> bool + use<> {
+fn pathspec(command: &Command, git: &Git, paths: &[&Word]) -> impl Fn(&Path) -> bool + use<> {
     let targets: Vec<_> = paths
         .iter()
         .filter_map(|word| Some(Target::new(command, word, &git.path(word)?)))

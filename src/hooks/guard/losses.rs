@@ -13,9 +13,10 @@ use crate::text;
 
 /// Names that tools fill and refill, wherever they are.
 pub(super) const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .turbo .next .nuxt \
-    .svelte-kit .parcel-cache .gradle .ipynb_checkpoints .DS_Store Thumbs.db *.pyc *.pyo *.egg-info";
+    .svelte-kit .parcel-cache .gradle .ipynb_checkpoints .DS_Store Thumbs.db *.pyc *.pyo *.egg-info *.tsbuildinfo";
 /// Names that hold build output when git does not track them.
-const OUTPUTS: &str = "dist build out target obj coverage htmlcov .cache .venv venv tmp temp";
+pub(super) const OUTPUTS: &str =
+    "dist build out target obj coverage htmlcov .cache .venv venv tmp temp";
 
 #[derive(Default)]
 pub(super) struct Losses {

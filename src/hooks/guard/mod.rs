@@ -7,6 +7,7 @@ mod losses;
 mod places;
 mod rules;
 mod services;
+mod sql;
 mod system;
 
 use std::cell::OnceCell;
@@ -89,15 +90,19 @@ impl<'a> Guard<'a> {
     }
 
     fn inspect(&mut self, script: &Script) {
-        for command in &script.commands {
+        for (index, command) in script.commands.iter().enumerate() {
             self.check_git(command);
             self.check_system(command);
             self.check_services(command);
+            if let Some(statement) = sql::erasure(script, index) {
+                self.report(&rules::DROP_DATABASE, command, format!("erase data with {statement}"));
+            }
         }
         for effect in &script.effects {
             if let Some(command) = script.commands.get(effect.command) {
                 self.check_deletion(command, effect);
                 self.check_disk_write(command, effect);
+                self.check_permissions(command, effect);
             }
         }
         if let Some(cause) = &script.limit {

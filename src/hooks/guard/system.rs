@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::places::{self, Target};
+use super::places::{self, Landmarks, Target};
 use super::{Guard, rules};
 use crate::project::paths;
 use crate::shell::{Access, Command, Effect, Options, Word, among};
@@ -11,6 +11,8 @@ const DISKS: &[&str] = &[
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada",
     "da0",
 ];
+const OTHER_DEVICES: &str =
+    "null zero full random urandom std fd/ tty pts/ shm/ cu. serial/ tcp/ udp/";
 /// Programs that change the disk they are given, unless an argument from the second list says otherwise.
 const DISK_TOOLS: &[(&str, &str)] = &[
     ("mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate", "-n"),
@@ -49,7 +51,6 @@ impl Guard<'_> {
         if changes_disk(command) {
             self.report(&rules::WRITE_DISK, command, "erase what is on the disk");
         }
-        self.check_permissions(command);
     }
 
     pub(super) fn check_disk_write(&mut self, command: &Command, effect: &Effect) {
@@ -57,6 +58,7 @@ impl Guard<'_> {
         if effect.kind != Access::Write && !shreds {
             return;
         }
+        let is_disk = if command.program == "dd" { may_be_disk } else { is_disk };
         if is_disk(&effect.word.text)
             || effect.path.as_ref().is_some_and(|path| is_disk(&paths::slashed(path)))
         {
@@ -74,51 +76,28 @@ impl Guard<'_> {
         }
     }
 
-    fn check_permissions(&mut self, command: &Command) {
-        let Some((files, recursive)) = permission_targets(command) else { return };
-        for word in files.into_iter().filter(|word| recursive || word.text.contains("**")) {
-            let Some(path) = command.path(word) else { continue };
-            let (target, root) = (Target::new(command, word, &path), &self.landmarks().root);
-            let is_home =
-                |home: &Path| target.swallows(home) || (target.base == home && target.is_search());
-            let is_own = (places::is_within(&target.base, root) && root.parent().is_some())
-                || (target.base != path && self.is_temporary(&target.base));
-            if self.landmarks().home.as_deref().is_some_and(is_home)
-                || (places::is_system(&target.base) && !is_own)
-            {
-                let harm = format!(
-                    "change the permissions of everything in {}",
-                    self.project.show(&target.base)
-                );
-                self.report(&rules::RECURSIVE_PERMISSIONS, command, harm);
-            }
+    pub(super) fn check_permissions(&mut self, command: &Command, effect: &Effect) {
+        let recursive = effect.recursive || effect.word.text.contains("**");
+        let (Access::Adjust, true, Some(path)) = (effect.kind, recursive, &effect.path) else {
+            return;
+        };
+        let target = Target::new(command, &effect.word, path);
+        let Landmarks { root, home, .. } = self.landmarks();
+        let is_home =
+            |home: &Path| target.swallows(home) || (target.base == home && target.is_search());
+        let is_own = (places::is_within(&target.base, root) && root.parent().is_some())
+            || (target.base != *path && self.is_temporary(&target.base));
+        if home.as_deref().is_some_and(is_home) || (places::is_system(&target.base) && !is_own) {
+            let folder = self.project.show(&target.base);
+            let harm = format!("change the permissions of everything in {folder}");
+            self.report(&rules::RECURSIVE_PERMISSIONS, command, harm);
         }
-    }
-}
-
-/// The files whose permissions or owner a command changes, and whether it goes into folders.
-fn permission_targets(command: &Command) -> Option<(Vec<&Word>, bool)> {
-    let paths = || command.args.iter().filter(|word| !word.text.starts_with('/')).take(1).collect();
-    match command.program.as_str() {
-        "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" => {
-            let options = Options::read(&command.args, "R|recursive");
-            // The first operand is the mode or owner, unless that looked like a flag, as `-w` does.
-            let mode = usize::from(options.operands.len() > 1 && !options.operand(0).contains('/'));
-            Some((options.operands[mode..].to_vec(), options.has("recursive")))
-        }
-        "icacls" | "cacls"
-            if command.args.len() > 2 && !has_any(command, "/verify /save /findsid") =>
-        {
-            Some((paths(), has_any(command, "/t")))
-        }
-        "takeown" => Some((paths(), has_any(command, "/r"))),
-        _ => None,
     }
 }
 
 fn changes_disk(command: &Command) -> bool {
     let program = command.program.split(['.', '_']).next().unwrap_or_default();
-    let names_disk = || command.args.iter().any(|Word { text, .. }| is_disk(text));
+    let names_disk = || command.args.iter().any(|Word { text, .. }| may_be_disk(text));
     let given = |words| command.args.iter().any(|arg| among(words, &arg.text));
     match program {
         "diskutil" => has_any(command, DISKUTIL_VERBS),
@@ -148,6 +127,12 @@ fn changes_disk(command: &Command) -> bool {
                     .any(|(names, verbs)| among(names, program) && given(verbs) && names_disk())
         }
     }
+}
+
+/// Logical volumes have any name, so a disk tool's device counts unless it is known to be none.
+fn may_be_disk(path: &str) -> bool {
+    let is_other = |name: &str| OTHER_DEVICES.split(' ').any(|start| name.starts_with(start));
+    is_disk(path) || path.strip_prefix("/dev/").is_some_and(|name| !is_other(name))
 }
 
 fn is_disk(path: &str) -> bool {

@@ -67,8 +67,9 @@ pub const CREDENTIALS: &[&str] = &[
     "**/github cli/hosts.yml",
 ];
 
-/// With no trailing slash, since in a worktree or submodule it is a file.
-pub const GIT_DATA: &[&str] = &[".git", "~/.git"];
+/// With no trailing slash, since in a worktree or submodule it is a file. git itself tells people to
+/// remove a stale `index.lock`, and has no command for that.
+pub const GIT_DATA: &[&str] = &[".git", "~/.git", "!**/.git/**/index.lock"];
 
 /// Each lockfile, and the program that writes it.
 pub const LOCKFILES: &[(&str, &str)] = &[

@@ -9,7 +9,7 @@ use super::walk::{self, Entry, Walker};
 use super::{Policy, Protection, built_in, refuse};
 use crate::client::Verdict;
 use crate::project::{Patterns, Project, Subject, paths};
-use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep};
+use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, among};
 use crate::{files, git};
 
 pub struct Reach<'a> {
@@ -27,7 +27,7 @@ impl<'a> Reach<'a> {
         let mut seen = HashSet::new();
         let effects = script.effects.iter().filter(|effect| {
             let is_plain = !effect.recursive && !effect.word.glob && effect.content.is_none();
-            !is_plain || seen.insert((effect.kind == Access::Read, &effect.path, &effect.word.text))
+            !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text))
         });
         let verdicts =
             effects.map(|effect| self.of_effect(effect, &script.commands[effect.command]));
@@ -56,6 +56,9 @@ impl<'a> Reach<'a> {
     }
 
     fn of_effect(&self, effect: &Effect, command: &Command) -> Verdict {
+        if effect.kind == Access::Adjust {
+            return self.adjusted(effect, command);
+        }
         let changes = effect.kind != Access::Read;
         let Some(path) = &effect.path else {
             return if command.remote { Verdict::pass() } else { self.in_unknown_folder(effect) };
@@ -69,7 +72,7 @@ impl<'a> Reach<'a> {
             return self.named(path, effect, command);
         }
         let matches = self.walker.expand(path, command.dialect == Dialect::Bash);
-        let takes_everything = path.file_name().is_some_and(|name| name == "*");
+        let takes_everything = path.file_name().is_some_and(|name| name == "*" || name == "?*");
         if takes_everything
             && (path.iter().any(|name| name == "**") || !(changes || effect.recursive))
         {
@@ -85,6 +88,19 @@ impl<'a> Reach<'a> {
             .unwrap_or_default()
     }
 
+    /// Only what the team lists is kept from this: `chmod 600 .env` is good practice.
+    fn adjusted(&self, effect: &Effect, command: &Command) -> Verdict {
+        let Some(path) = effect.path.as_ref().filter(|_| self.policy.lists_anything()) else {
+            return Verdict::pass();
+        };
+        let protection = match command.program.as_str() {
+            "mkdir" | "md" if path.is_dir() => None,
+            "mkdir" | "md" => self.policy.judge(path, true, true),
+            _ => self.policy.guards(path),
+        };
+        refuse(self.project, path, protection.filter(|it| matches!(it, Protection::Listed { .. })))
+    }
+
     fn named(&self, path: &Path, effect: &Effect, command: &Command) -> Verdict {
         let protection = match effect.kind {
             Access::Read => self.policy.hides(path),
@@ -93,8 +109,14 @@ impl<'a> Reach<'a> {
                 let folder = paths::real(path.parent().unwrap_or(path));
                 self.policy.judge(&folder.join(path.file_name().unwrap_or_default()), false, true)
             }
-            Access::Write | Access::Delete => self.policy.guards(path),
+            _ => self.policy.guards(path),
         };
+        // git brings back a lockfile that a package manager once wrote.
+        if matches!(protection, Some(Protection::Lockfile { .. }))
+            && command.git().is_some_and(|git| among("checkout restore", &git.subcommand))
+        {
+            return Verdict::pass();
+        }
         // An earlier part of the command may create the folder.
         let as_folder = || self.policy.judge(path, true, effect.kind != Access::Read);
         let protection =
@@ -152,13 +174,21 @@ impl<'a> Reach<'a> {
                 protection @ Protection::Listed { .. } => {
                     Some(refuse(self.project, &entry.path, Some(protection)))
                 }
-                protection @ Protection::Settings if !effect.word.glob => {
+                protection @ Protection::Settings
+                    if !effect.word.glob && self.is_own(&entry.path) =>
+                {
                     Some(refuse(self.project, &entry.path, Some(protection)))
                 }
                 _ => None,
             }
         });
         verdicts.min_by_key(|verdict| std::cmp::Reverse(verdict.decision)).unwrap_or_default()
+    }
+
+    /// Whether `path` is the project's or the user's, and not that of some scratch copy.
+    fn is_own(&self, path: &Path) -> bool {
+        let mut folders = self.project.user_folder().into_iter().chain([self.project.root.clone()]);
+        folders.any(|folder| paths::within(path, &folder).is_some())
     }
 
     fn swept_read(&self, folder: &Path, entries: &[Entry], sweep: &Sweep) -> Verdict {

@@ -10,7 +10,7 @@ use super::rule::When;
 use crate::client::{Action, Edit, Moment};
 use crate::files;
 use crate::hooks::Context;
-use crate::shell::{Access, Script};
+use crate::shell::Script;
 
 #[derive(Default)]
 pub struct Facts<'a> {
@@ -69,7 +69,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn of_command(tool: &'a str, text: &'a str, script: &'a Script) -> Self {
-        let changes = script.effects.iter().filter(|effect| effect.kind != Access::Read);
+        let changes = script.effects.iter().filter(|effect| effect.kind.changes_content());
         let files = changes.filter_map(|effect| {
             let added = effect.content.as_ref().map(|content| content.text.clone());
             let added = added.map_or_else(OnceCell::new, OnceCell::from);

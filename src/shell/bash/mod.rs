@@ -325,6 +325,10 @@ impl<'s> Reader<'s> {
                 .for_each(|word| words::fields(machine, self.text(word.span), &mut items)),
             None => words::fields(machine, "\"$@\"", &mut items),
         }
+        // A body that enters each folder can be followed only with the folders' names.
+        if let [only] = items.as_slice() {
+            items = machine.folders(only.clone());
+        }
         let mut output = Word::default();
         for item in machine.turns(items, &format!("${name}")) {
             machine.spend(self.text(body.span).len());

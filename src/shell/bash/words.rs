@@ -149,6 +149,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
         let value = match head.strip_prefix('~') {
             Some("") => self.machine.variable("HOME"),
             Some("+") => self.machine.variable("PWD"),
+            Some("-") => None,
             Some(user) if name_length(user) == user.len() => {
                 let homes = self.machine.home.and_then(|home| home.parent());
                 homes.map(|homes| Word::literal(homes.join(user).to_string_lossy()))

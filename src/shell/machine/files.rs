@@ -4,10 +4,16 @@ use std::path::PathBuf;
 
 use super::Machine;
 use crate::shell::model::resolve;
+use crate::shell::word::has_wildcards;
 use crate::shell::{Access, Effect, Origin, Word};
 
 /// No system lets a process into a folder with a longer name.
 const MAX_FOLDER_LENGTH: usize = 4096;
+
+/// Following the links in a path costs the square of its depth.
+const MAX_PATH_DEPTH: usize = 256;
+/// A loop over more folders keeps its wildcard.
+const MAX_FOLDERS: usize = 64;
 
 impl Machine<'_> {
     pub fn path(&self, word: &Word) -> Option<PathBuf> {
@@ -19,6 +25,24 @@ impl Machine<'_> {
             .path(target)
             .filter(|path| !target.glob && path.as_os_str().len() <= MAX_FOLDER_LENGTH);
         self.previous_dir = std::mem::replace(&mut self.cwd, target);
+    }
+
+    /// The folders that a word such as `packages/*/` stands for now, or else the word itself.
+    pub fn folders(&mut self, word: Word) -> Vec<Word> {
+        let parent = word.text.strip_suffix("*/").filter(|parent| {
+            word.glob && !has_wildcards(parent) && (parent.is_empty() || parent.ends_with('/'))
+        });
+        let Some(parent) = parent else { return vec![word] };
+        let path = self.path(&word.with_text(format!("{parent}.")));
+        let entries = path.and_then(|path| path.read_dir().ok()).into_iter().flatten().flatten();
+        let folders: Vec<_> = entries
+            .inspect(|_| self.spend(size_of::<Effect>()))
+            .filter(|entry| entry.path().is_dir())
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .filter(|name| !name.starts_with('.'))
+            .map(|name| Word::literal(format!("{parent}{name}/")))
+            .collect();
+        if (1..=MAX_FOLDERS).contains(&folders.len()) { folders } else { vec![word] }
     }
 
     /// What reading the file would give.
@@ -46,12 +70,16 @@ impl Machine<'_> {
             return None;
         }
         let path = self.path(word);
+        if path.as_ref().is_some_and(|path| path.iter().nth(MAX_PATH_DEPTH).is_some()) {
+            self.exceed(format!("a path is more than {MAX_PATH_DEPTH} folders deep"));
+            return None;
+        }
         self.spend(
             size_of::<Effect>()
                 + word.size()
                 + path.as_ref().map_or(0, |path| path.as_os_str().len()),
         );
-        if let Some(path) = path.as_ref().filter(|_| kind != Access::Read) {
+        if let Some(path) = path.as_ref().filter(|_| kind.changes_content()) {
             self.files.remove(path);
         }
         let word = word.clone();
@@ -75,7 +103,8 @@ impl Machine<'_> {
         let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
         let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
         (effect.content, effect.append) = (Some(content.clone()), append);
-        if let Some(path) = effect.path.clone().filter(|_| !content.is_opaque()) {
+        let is_telling = !content.is_opaque() || content.origin == Origin::Download;
+        if let Some(path) = effect.path.clone().filter(|_| is_telling) {
             let mut whole =
                 earlier.unwrap_or_else(|| if append { Word::unknown("") } else { Word::default() });
             whole.append(content);

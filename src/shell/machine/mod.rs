@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub(super) use files::is_stream;
 
 use self::functions::Function;
-use super::model::program_name;
+use super::model::likely_program;
 use super::variables::Variables;
 use super::{Command, Dialect, Origin, Script, Word, bash, cmd, powershell};
 
@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
             return Word::default();
         }
         let name = words.remove(0);
-        self.call_as(program_name(&name.text), name, words, stdin)
+        self.call_as(likely_program(&name, &words), name, words, stdin)
     }
 
     pub fn call_as(
@@ -138,7 +138,9 @@ impl<'a> Machine<'a> {
         let Context { dialect, remote, inline, wrapped, .. } = self.context;
         if !wrapped {
             self.script.outermost.push(index);
+            self.script.dynamic |= !(name.known && args.iter().all(|word| word.known));
         }
+        let runs_input = name.is_input() && !remote;
         let runs_download = name.origin == Origin::Download && name.text.ends_with([')', '`']);
         let command = Command {
             program,
@@ -151,7 +153,7 @@ impl<'a> Machine<'a> {
             remote,
             inline,
             runs_download,
-            runs_input: false,
+            runs_input,
             forks_itself: false,
             as_typed: false,
         };
@@ -218,6 +220,7 @@ impl<'a> Machine<'a> {
             "HOME" | "USERPROFILE" => self.home?.to_owned(),
             "LOCALAPPDATA" => self.home?.join("AppData/Local"),
             "APPDATA" => self.home?.join("AppData/Roaming"),
+            "USER" | "USERNAME" | "LOGNAME" => self.home?.file_name()?.into(),
             "PWD" => self.cwd.clone()?,
             "TMPDIR" | "TEMP" | "TMP" => std::env::temp_dir(),
             "IFS" => " \t\n".into(),

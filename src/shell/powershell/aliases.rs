@@ -47,6 +47,8 @@ pub(super) fn key(name: &str) -> String {
 
 /// The program that `name` stands for.
 pub(super) fn resolve(name: &str, args: &[Word]) -> String {
+    // Windows PowerShell has no escape `e, and reads it as the letter.
+    let name = &name.replace('\x1b', "e");
     let lower = name.to_ascii_lowercase();
     // Outside Windows these are the system's programs, which shows in their flags.
     let unix_flag = |arg: &Word| match arg.text.strip_prefix('-') {

@@ -1,8 +1,8 @@
 //! What cmdlets do to files, and what they pass down the pipeline.
 
-use super::collect;
 use super::commands::as_text;
 use super::expressions::derived;
+use super::{collect, dotnet};
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, narrowed, transfer};
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word, among, bash};
@@ -12,7 +12,10 @@ const PARAMETERS: &str = "recurse force path|filepath= lp|pspath|literalpath= de
     value|inputobject= wi|whatif append filter= include= exclude= pattern= encoding= newname= name= itemtype|type= \
     childpath= outfile= infile= uri= method= body= headers= command= args|argumentlist= workingdirectory= verb= windowstyle= \
     totalcount|head|first= tail|last= delimiter= context= depth= width= credential= ea|erroraction= \
-    ev|errorvariable= wa|warningaction= ov|outvariable= variable= quiet file directory raw nonewline parent leaf";
+    ev|errorvariable= wa|warningaction= ov|outvariable= variable= typename= quiet file directory raw nonewline parent leaf";
+
+/// What may stand before a path to say that it is a file's.
+const PROVIDER: &str = "filesystem::";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -25,6 +28,7 @@ enum Kind {
     Write,
     Append,
     New,
+    Object,
     List,
     Item,
     Location,
@@ -42,7 +46,7 @@ enum Kind {
 
 const CMDLETS: &[(&str, Kind)] = &[
     ("remove-item", Kind::Remove),
-    ("copy-item compress-archive", Kind::Copy),
+    ("copy-item compress-archive expand-archive", Kind::Copy),
     ("move-item", Kind::Move),
     ("rename-item", Kind::Rename),
     ("get-content import-csv import-clixml format-hex import-powershelldatafile", Kind::Read),
@@ -50,6 +54,7 @@ const CMDLETS: &[(&str, Kind)] = &[
     ("set-content out-file tee-object clear-content export-csv export-clixml", Kind::Write),
     ("add-content", Kind::Append),
     ("new-item", Kind::New),
+    ("new-object", Kind::Object),
     ("get-childitem", Kind::List),
     ("get-item resolve-path convert-path", Kind::Item),
     ("set-location push-location pop-location get-location", Kind::Location),
@@ -142,6 +147,16 @@ impl<'c> Call<'c, '_> {
                 return input.filter(|_| self.command.program == "tee-object").cloned();
             }
             Kind::New => return self.create(),
+            Kind::Object => {
+                let class = self.bind("typename")?.text.to_ascii_lowercase();
+                let arguments = self.bind("argumentlist")?.items();
+                return dotnet::call(
+                    self.machine,
+                    class.trim_start_matches("system."),
+                    "new",
+                    arguments,
+                );
+            }
             Kind::List => {
                 let folders = self.paths().or_else(|| input.map(|input| input.items().to_vec()));
                 let name = self.bind("filter");
@@ -186,7 +201,9 @@ impl<'c> Call<'c, '_> {
             }
             Kind::Start => self.start()?,
             Kind::Download => {
-                self.touch(Access::Write, self.options.value("outfile").cloned().as_slice(), false);
+                for file in self.options.values("outfile") {
+                    self.machine.write(self.index, file, Word::opaque(Origin::Download), false);
+                }
                 self.touch(Access::Read, self.options.value("infile").cloned().as_slice(), false);
                 return Some(Word::opaque(Origin::Download));
             }
@@ -209,7 +226,10 @@ impl<'c> Call<'c, '_> {
                 (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
                     Word::join([home, &item.with_text(rest)], "")
                 }
-                _ => item.clone(),
+                _ => match item.text.to_ascii_lowercase().find(PROVIDER) {
+                    Some(at) => item.with_text(&item.text[at + PROVIDER.len()..]),
+                    None => item.clone(),
+                },
             };
             if literal.is_some() { path } else { path.globbed() }
         };

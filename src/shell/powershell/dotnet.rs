@@ -19,7 +19,9 @@ pub(super) fn member(
         (_, Some(_)) if among("downloadstring downloaddata getstringasync", member) => {
             Some(Word::opaque(Origin::Download))
         }
-        (_, Some(arguments)) if member == "delete" && matches!(value.origin, Origin::List(_)) => {
+        (_, Some(arguments))
+            if member == "delete" && (value.glob || matches!(value.origin, Origin::List(_))) =>
+        {
             for item in value.items() {
                 call(
                     machine,
@@ -35,7 +37,12 @@ pub(super) fn member(
     known.unwrap_or_else(|| derived([value].into_iter().chain(arguments.unwrap_or_default())))
 }
 
-fn call(machine: &mut Machine, class: &str, method: &str, arguments: &[Word]) -> Option<Word> {
+pub(super) fn call(
+    machine: &mut Machine,
+    class: &str,
+    method: &str,
+    arguments: &[Word],
+) -> Option<Word> {
     let (first, rest) = arguments.split_first()?;
     match (class, method) {
         ("io.path", "gettemppath") => {

@@ -3,13 +3,13 @@
 use super::{among, shells};
 use crate::shell::machine::Machine;
 use crate::shell::model::program_name;
-use crate::shell::{Command, Dialect, Options, Origin, Word};
+use crate::shell::word::INPUT;
+use crate::shell::{Access, Command, Dialect, Options, Origin, Word};
 
 const XARGS_OPTIONS: &str = "a|arg-file= d|delimiter= E= e|eof? I= J= i|replace? L= l|max-lines? n|max-args= \
     P|max-procs= s|max-chars= R= S= process-slot-var= 0|null";
 const PARALLEL_OPTIONS: &str = "j|P|jobs= a|arg-file= n|N|max-args= I= S|sshlogin= d|delimiter= colsep= joblog= \
     halt= timeout= delay= results= retries= workdir= 0|null dry-run";
-const INPUT: &str = "$input";
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
     match command.program.as_str() {
@@ -80,6 +80,9 @@ fn xargs(machine: &mut Machine, command: &Command, index: usize) {
             .filter(|marker| !marker.is_empty())
             .unwrap_or("{}")
     });
+    if let Some(file) = options.value("arg-file") {
+        machine.touch(index, Access::Read, file, false);
+    }
     let items = input_items(machine, command, &options, marker.is_some());
     note_input_as_code(machine, index, template, marker);
     // Where the marker is missing, appending the items is what was meant.

@@ -28,17 +28,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
             }
         }
         "popd" => machine.cwd = machine.pushed_dirs.pop().flatten(),
-        "read" | "mapfile" | "readarray" => {
-            let input = command.stdin.as_ref().map_or(&Origin::Plain, |input| &input.origin);
-            let options = Options::read(&command.args, "a= d= i= n= N= p= t? u=");
-            for name in options.operands.iter().copied().chain(options.value("a")) {
-                let origin =
-                    if matches!(input, Origin::File(_)) { Origin::Plain } else { input.clone() };
-                machine
-                    .variables
-                    .set(&name.text, Word { origin, ..Word::unknown(format!("${}", name.text)) });
-            }
-        }
+        "read" | "mapfile" | "readarray" => read(machine, command),
         "printf" if command.args.first()?.text == "-v" => {
             machine.variables.forget(&command.args.get(1)?.text)
         }
@@ -62,8 +52,26 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
         }
         "trap" => machine.traps.extend(operands("").first().copied().cloned()),
         "" | ":" | "true" | "false" | "test" | "[" | "exit" | "set" | "export" | "local"
-        | "mkdir" | "sleep" => {}
+        | "sleep" => {}
         _ => return None,
     }
     Some(Word::default())
+}
+
+fn read(machine: &mut Machine, command: &Command) {
+    let options = Options::read(&command.args, "a= d= i= n= N= p= t? u=");
+    let input = command.stdin.clone().unwrap_or_else(|| Word::opaque(Origin::Plain));
+    if let ("read", [name]) = (command.program.as_str(), options.operands.as_slice())
+        && options.are_all_in("r")
+        && input.known
+        && input.text.lines().count() == 1
+    {
+        return machine.variables.set(&name.text, input.with_text(input.text.trim()));
+    }
+    let origin = if matches!(input.origin, Origin::File(_)) { Origin::Plain } else { input.origin };
+    for name in options.operands.iter().copied().chain(options.value("a")) {
+        let value = Word { origin: origin.clone(), ..Word::unknown(format!("${}", name.text)) };
+        machine.spend(value.size());
+        machine.variables.set(&name.text, value);
+    }
 }

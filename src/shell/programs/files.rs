@@ -1,43 +1,14 @@
 //! Turns a program's row in the table into effects on files.
 
-use super::among;
 use super::table::{PROGRAMS, Role};
+use super::transfer::{Transfer, copy, move_away, transfer};
+use super::{among, patch};
 use crate::shell::machine::Machine;
-use crate::shell::model::file_name;
 use crate::shell::{Access, Command, Options, Origin, Word};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::shell) enum Transfer {
-    Copy,
-    CopyTree,
-    Move,
-    Link,
-}
 
 pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     let program = command.program.as_str();
-    if let ("gh", [group, verb, files @ ..]) = (program, command.args.as_slice())
-        && (group.text.as_str(), verb.text.as_str()) == ("gist", "create")
-    {
-        return touch_all(
-            machine,
-            index,
-            Access::Read,
-            &Options::read(files, "d|desc= f|filename=").operands,
-            false,
-        );
-    }
-    if program == "openssl" {
-        for pair in command.args.windows(2).filter(|pair| among("-in -out -keyout", &pair[0].text))
-        {
-            machine.touch(
-                index,
-                if pair[0].text == "-in" { Access::Read } else { Access::Write },
-                &pair[1],
-                false,
-            );
-        }
-    }
+    irregular(machine, command, index);
     let Some(&(_, role, spec)) = PROGRAMS.iter().find(|(names, ..)| among(names, program)) else {
         return;
     };
@@ -46,7 +17,10 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
         return;
     }
     touch_all(machine, index, Access::Read, &options.marked('<').collect::<Vec<_>>(), false);
-    touch_all(machine, index, Access::Write, &options.marked('>').collect::<Vec<_>>(), false);
+    for file in options.marked('>') {
+        let origin = if among("curl wget", program) { Origin::Download } else { Origin::Plain };
+        machine.write(index, file, Word::opaque(origin), false);
+    }
     let (operands, recursive) = (options.operands.as_slice(), options.has("recursive"));
     let after = |count: usize| operands.get(count..).unwrap_or_default();
     match role {
@@ -66,14 +40,15 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
             }
         }
         Role::Write if program == "sd" => touch_all(machine, index, Access::Write, after(2), false),
-        Role::Write => touch_all(machine, index, Access::Write, operands, false),
-        Role::Delete => touch_all(
-            machine,
-            index,
-            Access::Delete,
-            operands,
-            recursive || among("rimraf del-cli", program),
-        ),
+        Role::Rewrite if !options.has("write") && options.operand(0) != "format" => {}
+        Role::Patch if operands.is_empty() => {
+            patch::apply(machine, command, index, options.value("input"))
+        }
+        Role::Patch => touch_all(machine, index, Access::Write, &operands[..1], false),
+        Role::Write | Role::Rewrite => touch_all(machine, index, Access::Write, operands, false),
+        Role::Delete => {
+            delete(machine, index, operands, recursive || among("rimraf del-cli", program))
+        }
         Role::Move if program.starts_with("trash") => {
             operands.iter().for_each(|file| move_away(machine, index, file))
         }
@@ -126,9 +101,35 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     }
 }
 
+/// The programs whose arguments a row of the table cannot describe.
+fn irregular(machine: &mut Machine, command: &Command, index: usize) {
+    match (command.program.as_str(), command.args.as_slice()) {
+        ("gh", [group, verb, rest @ ..]) if group.text == "gist" && verb.text == "create" => {
+            let files = Options::read(rest, "d|desc= f|filename=").operands;
+            touch_all(machine, index, Access::Read, &files, false);
+        }
+        ("openssl", args) => {
+            for pair in args.windows(2).filter(|pair| among("-in -out -keyout", &pair[0].text)) {
+                let kind = if pair[0].text == "-in" { Access::Read } else { Access::Write };
+                machine.touch(index, kind, &pair[1], false);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn touch_all(machine: &mut Machine, index: usize, kind: Access, files: &[&Word], recursive: bool) {
     for file in files {
         machine.touch(index, kind, file, recursive);
+    }
+}
+
+fn delete(machine: &mut Machine, index: usize, files: &[&Word], recursive: bool) {
+    // In `rm $flags folder`, only `-r` makes sense of the folder.
+    let may_have_flags = files.first().is_some_and(|first| !first.known);
+    for file in files {
+        let is_tree = may_have_flags && machine.path(file).is_some_and(|path| path.is_dir());
+        machine.touch(index, Access::Delete, file, recursive || is_tree);
     }
 }
 
@@ -199,91 +200,4 @@ fn tar(machine: &mut Machine, command: &Command, index: usize, spec: &str) {
             );
         }
     });
-}
-
-fn copy(machine: &mut Machine, index: usize, options: &Options, how: Transfer) {
-    let operands = options.operands.as_slice();
-    match (options.value("target-directory"), operands.split_last()) {
-        (Some(dir), _) => transfer(machine, index, operands, &dir.child(&Word::default()), how),
-        (None, Some((_, []))) if how == Transfer::Link => {
-            transfer(machine, index, operands, &Word::literal("./"), how)
-        }
-        (None, Some((target, [source]))) if options.has("no-target-directory") => {
-            transfer_one(machine, index, source, target, how)
-        }
-        (None, Some((target, sources @ [first, ..]))) => {
-            transfer(machine, index, sources, target, how);
-            // `rsync --delete` removes whatever the source lacks.
-            if options.has("mirror") && !is_remote(target) {
-                let name = if first.text.ends_with('/') { "?*" } else { file_name(&first.text) };
-                machine.touch(
-                    index,
-                    Access::Delete,
-                    &target.child(&Word::literal(name).globbed()),
-                    true,
-                );
-            }
-        }
-        _ => {}
-    }
-}
-
-/// Copies, moves or links `sources` to `target`, or into it if it is a folder.
-pub(in crate::shell) fn transfer(
-    machine: &mut Machine,
-    index: usize,
-    sources: &[&Word],
-    target: &Word,
-    how: Transfer,
-) {
-    let into = sources.len() > 1
-        || target.text.ends_with(['/', '\\'])
-        || machine.path(target).is_some_and(|path| path.is_dir());
-    for source in sources {
-        let destination = if into {
-            target.child(&source.with_text(file_name(&source.text)))
-        } else {
-            target.clone()
-        };
-        transfer_one(machine, index, source, &destination, how);
-    }
-}
-
-fn transfer_one(
-    machine: &mut Machine,
-    index: usize,
-    source: &Word,
-    destination: &Word,
-    how: Transfer,
-) {
-    let content = machine.content(source);
-    match how {
-        _ if is_remote(source) => {}
-        Transfer::Copy | Transfer::CopyTree => {
-            machine.touch(index, Access::Read, source, how == Transfer::CopyTree);
-        }
-        Transfer::Move => move_away(machine, index, source),
-        Transfer::Link => {}
-    }
-    if !is_remote(destination) {
-        machine.write(
-            index,
-            destination,
-            if how == Transfer::Link { Word::opaque(Origin::Plain) } else { content },
-            false,
-        );
-    }
-}
-
-fn move_away(machine: &mut Machine, index: usize, file: &Word) {
-    if let Some(effect) = machine.touch(index, Access::Delete, file, true) {
-        effect.moved = true;
-    }
-}
-
-/// `host:path`, as opposed to `C:\path`.
-fn is_remote(word: &Word) -> bool {
-    word.text
-        .split_once(':')
-        .is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\', '$']))
 }

@@ -22,7 +22,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     machine.spend(search.roots.iter().map(Word::size).sum::<usize>() * search.names.len());
     machine.spend(search.names.iter().map(Word::size).sum::<usize>() * search.roots.len());
     let found = if machine.stopped() { Vec::new() } else { search.found() };
-    if search.deletes {
+    if search.deletes && !search.finds_empty_folders {
         // With no test, whole trees go.
         for target in if search.filtered { &found } else { &search.roots } {
             machine.touch(index, Access::Delete, target, !search.filtered);
@@ -43,6 +43,7 @@ struct Search {
     filtered: bool,
     shallow: bool,
     deletes: bool,
+    finds_empty_folders: bool,
     commands: Vec<Vec<Word>>,
 }
 
@@ -57,6 +58,11 @@ impl Search {
             std::iter::from_fn(|| words.next_if(|word| !word.text.starts_with(['-', '(', '!'])))
                 .cloned(),
         );
+        let has = |words: &[&str]| {
+            args.windows(words.len()).any(|run| run.iter().map(|word| &word.text).eq(words))
+        };
+        search.finds_empty_folders = has(&["-type", "d", "-empty", "-delete"])
+            && !args.iter().any(|word| among("-o -or , ! -not", &word.text));
         let mut negated = false;
         while let Some(word) = words.next() {
             let test = word.text.as_str();

@@ -1,6 +1,7 @@
 //! The files that git touches by name, and the shell code that it runs.
 
-use super::{among, shells};
+use super::transfer::{Transfer, transfer};
+use super::{among, patch, shells};
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Dialect, Git, Options, Origin, Word};
 
@@ -23,6 +24,12 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     machine.isolated(|machine| {
         machine.cwd.clone_from(&git.dir);
         touch_files(machine, &git, index);
+        if git.subcommand == "apply" {
+            let options = Options::read(&git.args, "check|stat|numstat|summary|cached|inert p=");
+            if !options.has("inert") {
+                patch::apply(machine, command, index, options.operands.first().copied());
+            }
+        }
         for code in code(command, &git) {
             shells::execute(machine, index, &code, Dialect::Bash, None);
         }
@@ -67,13 +74,7 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
             if let Some((target, sources)) =
                 options.operands.split_last().filter(|_| !options.has("dry-run"))
             {
-                super::files::transfer(
-                    machine,
-                    index,
-                    sources,
-                    target,
-                    super::files::Transfer::Move,
-                );
+                transfer(machine, index, sources, target, Transfer::Move);
             }
         }
         "restore" => {

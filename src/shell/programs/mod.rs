@@ -6,18 +6,21 @@ mod files;
 mod find;
 mod git;
 mod inline;
+mod metadata;
 mod output;
+mod patch;
 mod shells;
 mod table;
+mod transfer;
 mod windows;
 mod wrappers;
 
 use super::machine::Machine;
 use super::{Command, Word, powershell};
 
-pub(super) use files::{Transfer, transfer};
 pub(super) use output::narrowed;
 pub(super) use shells::execute;
+pub(super) use transfer::{Transfer, transfer};
 pub(super) use windows::is_switch;
 
 /// Follows the command recorded at `index` and returns what it prints.
@@ -28,6 +31,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         builtins::follow,
         powershell::follow_cmdlet,
         windows::follow,
+        metadata::follow,
         shells::follow,
         wrappers::follow,
         batch::follow,

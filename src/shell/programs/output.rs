@@ -20,6 +20,10 @@ pub(super) fn predict(machine: &mut Machine, command: &Command) -> Word {
             Some(Origin::List(items)) if among(FILTERS, &command.program) => {
                 Word::list(items.iter().map(narrowed).collect())
             }
+            // Any of these lines may come out, which matters if a shell reads them.
+            Some(Origin::Plain) if among(FILTERS, &command.program) => {
+                Word::join([&Word::opaque(Origin::Plain)].into_iter().chain(&command.stdin), "\n")
+            }
             _ => Word::opaque(Origin::Plain),
         }
     })
@@ -46,6 +50,7 @@ fn known(machine: &mut Machine, command: &Command) -> Option<Word> {
         })),
         "tee" => command.stdin.clone(),
         "pwd" => machine.variable("PWD"),
+        "whoami" => machine.variable("USER"),
         "which" | "command" => operand().cloned(),
         "realpath" | "readlink" => Some(Word::literal(machine.path(operand()?)?.to_string_lossy())),
         "dirname" => operand().filter(|path| path.known).map(|path| {

@@ -7,8 +7,7 @@ use crate::shell::machine::Machine;
 use crate::shell::variables::ARGUMENTS;
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word};
 
-pub(super) const POSIX_SHELLS: &str =
-    "sh bash zsh dash ksh ash mksh fish csh tcsh rbash $shell ${shell} $bash $0";
+pub(super) const POSIX_SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash $shell $0";
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
     let stdin = command.stdin.as_ref();
@@ -24,6 +23,10 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
             execute(machine, index, &code, Dialect::Bash, None)
         }
         "pwsh" | "powershell" => machine.isolated(|machine| powershell(machine, command, index)),
+        "at" | "batch" => machine.isolated(|machine| {
+            let code = script(machine, command, None);
+            in_child(machine, index, &code, Dialect::Bash, &[], None)
+        }),
         "cmd" => machine.isolated(|machine| cmd(machine, command, index)),
         program if among(POSIX_SHELLS, program) => {
             machine.isolated(|machine| posix(machine, command, index))
@@ -52,6 +55,7 @@ pub(in crate::shell) fn execute(
 ) -> Word {
     if let Some(command) = machine.script.commands.get_mut(index) {
         command.runs_download |= code.origin == Origin::Download;
+        command.runs_input |= code.is_input();
     }
     let lines: Vec<_> = code
         .items()

@@ -13,6 +13,10 @@ pub(super) enum Role {
     /// Reads the first operand and writes the second.
     Convert,
     Write,
+    /// Writes only with the flag named `write`, as most formatters do.
+    Rewrite,
+    /// Writes its operand, or else the files that the diff names.
+    Patch,
     Delete,
     Copy,
     /// Copies when a subcommand such as `cp` says so.
@@ -74,7 +78,19 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
     ("tee sponge", Role::Write, "a|append"),
     ("touch truncate fallocate", Role::Write, "s|size= r|reference= d|date= t= l|length="),
     ("dos2unix unix2dos ed ex", Role::Write, "c="),
-    ("patch", Role::Write, "i|input< p|strip= d|directory= o|output> dry-run|inert"),
+    (
+        "prettier eslint biome oxlint stylelint gofmt goimports shfmt",
+        Role::Rewrite,
+        "w|fix|write c|config< ignore-path< ignore-pattern= plugin= ext=",
+    ),
+    ("ruff", Role::Rewrite, "fix|write check|diff|inert config< exclude= select= ignore="),
+    ("clang-format yapf autopep8", Role::Rewrite, "i|in-place|write style="),
+    (
+        "black isort rustfmt",
+        Role::Write,
+        "check|check-only|diff|inert config< exclude= edition= l=",
+    ),
+    ("patch", Role::Patch, "i|input< p|strip= d|directory= o|output> dry-run|inert"),
     ("rm grm unlink rmdir srm", Role::Delete, "r|R|recursive help|version|inert"),
     ("shred", Role::Delete, "n|iterations= s|size= random-source="),
     ("rimraf del-cli", Role::Delete, "dry-run|inert"),

@@ -1,7 +1,7 @@
 //! cmd's file commands and their kin, whose switches start with a slash.
 
 use super::among;
-use super::files::{Transfer, transfer};
+use super::transfer::{Transfer, transfer};
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Dialect, Origin, Word};
 

@@ -43,7 +43,7 @@ pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
                 && !matches!(first, '"' | '\'');
             length = open + end;
             let joined = rest[length..].trim_start_matches(' ').starts_with(['+', '.', '%', '/']);
-            if let [.., Token::Name(name), Token::Mark('=')] = tokens[..]
+            if let Some(name) = assigned_name(&tokens, &rest[length..])
                 && !joined
                 && text.len() <= MAX_NAMED_TEXT
             {
@@ -57,12 +57,33 @@ pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
             if next.starts_with('=') {
                 strings.remove(name);
             }
-            let value = strings.get(name).filter(|_| next.starts_with([',', ')']));
+            let value = strings.get(name).filter(|_| {
+                next.starts_with([',', ')'])
+                    || next.starts_with(".read_")
+                    || next.starts_with(".write_")
+            });
             tokens.push(value.map_or(Token::Name(name), |text| Token::Text(text.clone())));
         }
         rest = rest[length..].trim_start();
     }
     tokens
+}
+
+/// The name that a string is given, as in `name = "x"` or `name = Path("x")`.
+fn assigned_name<'s>(before: &[Token<'s>], after: &str) -> Option<&'s str> {
+    use Token::{Mark, Name};
+    let ends_statement =
+        after.strip_prefix(')').is_some_and(|rest| rest.starts_with([';', '\n', '\r']));
+    match before {
+        [.., Name(name), Mark('=')] => Some(name),
+        [.., Name(name), Mark('='), Name("Path"), Mark('(')]
+        | [.., Name(name), Mark('='), Name("pathlib"), Mark('.'), Name("Path"), Mark('(')]
+            if ends_statement =>
+        {
+            Some(name)
+        }
+        _ => None,
+    }
 }
 
 /// The length of the quote that `text` starts with, and the quote that closes it.
