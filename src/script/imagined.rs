@@ -2,7 +2,7 @@
 
 use crate::shell::among;
 
-/// Each field of the event, and the names that people expect it under, after `CLAUDE_`.
+/// Each field of the event (none for all of it), and the names that people expect it under, after `CLAUDE_`.
 const CLAUDE_NAMES: &[(&str, &str)] = &[
     (
         "tool_input.file_path",
@@ -12,6 +12,7 @@ const CLAUDE_NAMES: &[(&str, &str)] = &[
     ),
     ("tool_input.command", "COMMAND BASH_COMMAND TOOL_COMMAND TOOL_INPUT_COMMAND TOOL_ARG_COMMAND"),
     ("tool_input", "TOOL_INPUT TOOL_ARGS TOOL_PARAMS TOOL_ARGUMENTS TOOL_INPUT_JSON"),
+    ("", "HOOK_INPUT HOOK_DATA HOOK_PAYLOAD EVENT_DATA"),
     ("tool_name", "TOOL TOOL_NAME"),
     ("tool_response", "TOOL_OUTPUT TOOL_RESULT TOOL_RESPONSE EXIT_CODE TOOL_EXIT_CODE"),
     ("prompt", "PROMPT USER_PROMPT USER_INPUT USER_MESSAGE"),

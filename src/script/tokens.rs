@@ -37,7 +37,7 @@ impl Token<'_> {
 
     /// Whether it is one of these space-separated names or marks.
     pub fn is(&self, any: &str) -> bool {
-        !self.is_string() && among(any, self.text)
+        !self.is_string() && any.contains(self.text) && among(any, self.text)
     }
 }
 

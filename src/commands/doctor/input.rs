@@ -57,7 +57,7 @@ fn variable(report: &mut Report, case: &Case, variable: &VariableUse) -> bool {
             (
                 is_needed,
                 format!(
-                    "Read `.{field}` from the JSON on standard input, or let `hookbelt migrate` rewrite the hook."
+                    "Read `.{field}` from the JSON on standard input. `hookbelt migrate` may do it for you."
                 ),
             )
         }

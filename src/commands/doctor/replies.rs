@@ -7,59 +7,21 @@ use crate::script::facts::Exit;
 use crate::script::tools::Job;
 use crate::shell::among;
 
-const REFUSALS: [&str; 22] = [
-    "block",
-    "denied",
-    "deny",
-    "not allowed",
-    "forbid",
-    "refus",
-    "prohibit",
-    "reject",
-    "protected",
-    "dangerous",
-    "must not",
-    "do not",
-    "don't",
-    "禁止",
-    "拦截",
-    "阻止",
-    "不允许",
-    "拒绝",
-    "ブロック",
-    "차단",
-    "금지",
-    "bloque",
-];
+const REFUSALS: &str = "block,denied,deny,not allowed,forbid,refus,prohibit,reject,protected,\
+    dangerous,禁止,拦截,阻止,不允许,拒绝,ブロック,차단,금지,bloque";
 /// Words of a message or condition that is about the hook's own trouble.
-const MISHAPS: [&str; 19] = [
-    "usage",
-    "install",
-    "not found",
-    "required",
-    "missing",
-    "json",
-    "parse",
-    "except",
-    "catch",
-    "non-block",
-    "not block",
-    "warn",
-    "argv",
-    "__name__",
-    "command -v",
-    "-z\n",
-    "-f\n",
-    "hook error",
-    "permission denied",
-];
+const MISHAPS: &str = "usage,not installed,please install,install it,not found,is required,missing,\
+    invalid json,decode,parse,except,catch,non-block,not block,warn,argv,__name__,command -v,-z\n,\
+    -f\n,exists,hook error,permission denied";
+/// Words of a condition that judges the call, or the result of a check.
+const JUDGEMENTS: &str = "grep,=~,==\n*,case ,search,match,test,includes, in ,startswith,endswith,\
+    issue,errors,violation,block,danger,lint,?\n";
 const REPLY_KEYS: &str = "hookSpecificOutput systemMessage decision permissionDecision continue suppressOutput terminalSequence";
 
 pub fn check(report: &mut Report, case: &Case) {
     let (handler, facts) = (&case.handler, &case.facts);
-    if let Some(exit) = failed_block(case) {
-        report
-            .error(EXIT_1_DOES_NOT_BLOCK, case.spot_of(&exit.place), "Exit code 1 blocks nothing: the client carries on, and Claude never sees the message.")
+    if let Some((exit, severity)) = failed_block(case) {
+        report .add(severity, EXIT_1_DOES_NOT_BLOCK, case.spot_of(&exit.place), "Exit code 1 blocks nothing: the client carries on, and Claude never sees the message.")
             .remedy("Print the reason to standard error, and `exit 2`.");
     }
     if case.blocks() && handler.is_async() && among("PreToolUse UserPromptSubmit", handler.event) {
@@ -91,34 +53,45 @@ pub fn check(report: &mut Report, case: &Case) {
     lost_output(report, case);
 }
 
-/// An `exit 1` that is meant as a refusal.
-pub fn failed_block<'a>(case: &'a Case) -> Option<&'a Exit> {
-    let handler = &case.handler;
-    let can_block = among("PreToolUse UserPromptSubmit Stop SubagentStop", handler.event);
+fn says(text: &str, any: &str) -> bool {
+    let text = text.to_lowercase();
+    any.split(',').any(|word| text.contains(word))
+}
+
+/// An `exit 1` that is meant to reach Claude. It is an error if it is plainly meant as a refusal.
+pub fn failed_block<'a>(case: &'a Case) -> Option<(&'a Exit, Severity)> {
+    let (handler, event) = (&case.handler, case.handler.event);
+    let can_block = among("PreToolUse UserPromptSubmit Stop SubagentStop", event);
     let turns_into_2 = case.facts.exits_with(2).any(|exit| exit.place.file.is_none())
         && !case.facts.scripts.is_empty();
-    if !can_block || handler.value["onFailure"] == "block" || turns_into_2 {
+    // A valid decision in JSON holds whatever the exit code.
+    if !(can_block || event == "PostToolUse")
+        || handler.value["onFailure"] == "block"
+        || turns_into_2
+        || case.decides_in_json()
+    {
         return None;
     }
-    let has_other_way = case.blocks() || case.decides_in_json();
-    case.facts.exits_with(1).find(|exit| {
-        let (message, condition) = (exit.message.to_lowercase(), exit.condition.to_lowercase());
-        let is_mishap =
-            MISHAPS.iter().any(|word| message.contains(word) || condition.contains(word));
-        let refuses = REFUSALS.iter().any(|word| message.contains(word));
-        let says_blocked = message.contains("blocked") && !message.contains("not blocked");
-        let is_verdict = handler.event == "PreToolUse" && !condition.is_empty() && !has_other_way;
-        // A valid decision in JSON holds whatever the exit code.
-        !case.decides_in_json()
-            && (says_blocked || (!is_mishap && ((refuses && !has_other_way) || is_verdict)))
-    })
+    let has_other_way = case.blocks();
+    let judge = |exit: &'a Exit| {
+        let says_blocked = says(&exit.message, "blocked") && !says(&exit.message, "not blocked");
+        let is_mishap = says(&exit.message, MISHAPS) || says(&exit.condition, MISHAPS);
+        let judges = says(&exit.condition, JUDGEMENTS);
+        let refuses = says(&exit.message, REFUSALS) || (judges && event == "PreToolUse");
+        let is_meant = says_blocked || (!is_mishap && !has_other_way && (refuses || judges));
+        is_meant.then_some((exit, Severity::error_if(can_block && (says_blocked || refuses))))
+    };
+    case.facts
+        .exits_with(1)
+        .filter_map(judge)
+        .min_by_key(|(_, severity)| *severity != Severity::Error)
 }
 
 fn exit_2(report: &mut Report, case: &Case, exit: &Exit) {
     let (event, facts) = (case.handler.event, &case.facts);
     if among(schema::EVENTS_THAT_CANNOT_BLOCK, event) {
         let is_guard = event == "PermissionRequest" && !facts.has_word("behavior");
-        if is_guard || REFUSALS.iter().any(|word| exit.message.to_lowercase().contains(word)) {
+        if is_guard || says(&exit.message, REFUSALS) {
             report
                 .add(
                     Severity::error_if(is_guard),

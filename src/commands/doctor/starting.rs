@@ -34,6 +34,12 @@ pub fn check(report: &mut Report, case: &Case) {
             .add(Severity::error_if(is_certain), SHELL_SYNTAX, case.spot_of(place), format!("A POSIX shell cannot parse this: {}.", excerpt(cause, 100)))
             .remedy("Mend the quoting. A shell that fails to parse exits with 2, which blocks the call.");
     }
+    if let Some(variable) = facts.variables.iter().find(|it| {
+        it.name == "env" && case.handler.command().is_some_and(|command| command.contains("$env:"))
+    }) {
+        report.warn(NOT_PORTABLE, case.spot_of(&variable.place), "`$env:` is PowerShell's, but the command goes to sh, on Windows too where Git Bash is installed.")
+   .remedy(r#"Add "shell": "powershell" to the handler."#);
+    }
     if let Some(place) = &facts.lost_quotes {
         report.warn(SHELL_SYNTAX, case.spot_of(place), "The double quotes inside this code end the shell's own, so the interpreter gets other code than is written.")
       .remedy("Move the code into a script, or escape the inner quotes.");

@@ -144,11 +144,12 @@ pub fn rule_name(spelling: &str) -> String {
 /// The test saw the whole path, so it also covered folders outside the project.
 fn anywhere(found: &mut Recognised, pattern: String, spelling: &str) -> String {
     let is_for_names = !pattern.contains('/') && !pattern.ends_with('*');
-    if is_for_names || pattern.starts_with(['/', '~']) {
+    let is_anchored = pattern.trim_end_matches('/').contains('/') && !pattern.starts_with("**/");
+    if is_for_names || is_anchored {
         return pattern;
     }
     let name = pattern.trim_start_matches("**/");
-    let core = name.trim_matches('*');
+    let core = name.trim_matches(['*', '.']);
     // In an expression, `.env` also matches `venv`, which its author hardly had in mind.
     let dot = if spelling.contains(&format!(".{core}")) { "." } else { "" };
     if name.starts_with('*') || name.ends_with('*') {

@@ -20,7 +20,7 @@ pub fn extensions(job: &Builtin) -> Vec<String> {
     })
 }
 
-fn skipped(job: &Builtin) -> Vec<String> {
+pub fn skipped(job: &Builtin) -> Vec<String> {
     job.list("files").into_iter().filter(|it| it.starts_with('!')).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::shell::among;
 const LIKENESSES: &[(&str, &str, &str)] = &[
     ("PreToolUse", "conventional,feat|,feat/,commit message,co-authored", "`commit-lint`"),
     ("PreToolUse", "diff --cached,--cached,--staged", "`commit-check`"),
-    ("PreToolUse UserPromptSubmit", "akia,api_key,ghp_,private key,gitleaks", "`secrets`"),
+    ("PreToolUse UserPromptSubmit", "akia,.content,api_key,ghp_,private key,gitleaks", "`secrets`"),
     ("PreToolUse", "rm -,rm\\s,--force,--hard,--no-verify,show-current,abbrev-ref", "`guard`"),
     ("PreToolUse", ".env,file_path", "`protect`"),
     ("PermissionRequest", "", "`approve`"),

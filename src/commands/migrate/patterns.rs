@@ -24,19 +24,26 @@ pub enum Fit {
 /// `is_name` says that the expression sees only the file's name.
 pub fn of(expression: &str, is_name: bool, fit: Fit) -> Option<Vec<String>> {
     let alternatives = alternatives(expression, fit)?;
-    // `(^|/)x`: a path is absolute, so the second covers the first.
-    let has_twin = |text: &str| {
-        text.strip_prefix(START).is_some_and(|rest| alternatives.contains(&format!("/{rest}")))
+    // A path is absolute, so `^src/` never matched. In a guard it is kept for what it meant, unless
+    // it only goes with `/src/`.
+    let is_idle = |text: &str| {
+        let relative = text.strip_prefix(START).filter(|rest| {
+            !is_name && !rest.starts_with(['/', ANY]) && !rest.starts_with(hole::is_hole)
+        });
+        let has_twin = |rest: &str| {
+            alternatives.iter().any(|it| it.trim_start_matches([START, ANY]) == format!("/{rest}"))
+        };
+        relative.is_some_and(|rest| fit == Fit::Narrow || has_twin(rest))
     };
     let mut patterns: Vec<String> = Vec::new();
-    for alternative in alternatives.iter().filter(|it| !has_twin(it)) {
+    for alternative in alternatives.iter().filter(|it| !is_idle(it)) {
         patterns.extend(to_patterns(alternative, is_name)?);
     }
     let all = patterns.clone();
     patterns.retain(|pattern| {
         pattern.strip_suffix('/').is_none_or(|name| !all.iter().any(|it| it == name))
     });
-    Some(without_repeats(patterns))
+    Some(without_repeats(patterns)).filter(|patterns| !patterns.is_empty())
 }
 
 pub fn without_repeats(mut items: Vec<String>) -> Vec<String> {
@@ -193,7 +200,7 @@ fn to_patterns(alternative: &str, is_name: bool) -> Option<Vec<String>> {
         (true, Some(from_slash)) => format!("**/{from_slash}"),
         (true, None) => format!("**/*{core}"),
         (false, None) if is_name => format!("**/{core}"),
-        (false, None) if !core.starts_with(hole::is_hole) => format!("/{core}"),
+
         (false, _) => core.to_owned(),
     };
     let whole = hole::fill(

@@ -4,11 +4,12 @@ use super::acts::Act;
 use super::builtin::Builtin;
 use super::conditions::{Cases, Match, Rule};
 use super::patterns::{self, Fit};
-use super::{guards, reports, tools};
+use super::{guards, merge, reports, tools};
 use crate::client::document::Handler;
 use crate::client::schema::{FORMER_TOOLS, SHELL_TOOLS, TOOLS};
+use crate::config::Layer;
 use crate::project::Project;
-use crate::script::facts::Facts;
+use crate::script::facts::{Facts, ScriptUse};
 use crate::script::meaning::{self, hole};
 use crate::shell::among;
 
@@ -22,6 +23,7 @@ pub struct Recognised<'a> {
     pub never_worked: bool,
     /// It exits with 0 whatever happens.
     pub always_succeeds: bool,
+    squeezes_spaces: bool,
     /// What is still to be joined into `protect`.
     pub protections: Vec<guards::Protection>,
 }
@@ -38,6 +40,21 @@ pub fn recognise<'a>(
     facts: &Facts,
     project: &'a Project,
 ) -> Result<Recognised<'a>, String> {
+    let is_shared = handler.document.layer == Layer::Project;
+    let varies = |script: &ScriptUse| match handler.document.layer {
+        Layer::User => {
+            script.is_relative
+                || script.spelling.contains("$(")
+                || script.spelling.contains("CLAUDE_PROJECT_DIR")
+        }
+        _ => is_shared && (script.spelling.starts_with('~') || script.spelling.contains("HOME")),
+    };
+    if facts.scripts.iter().any(varies) {
+        return Err(format!(
+            "its script is another one for each {}",
+            if is_shared { "person" } else { "project" }
+        ));
+    }
     let permission_rules = guards::permission_rules(handler);
     let tools =
         if permission_rules.is_some() { vec!["Bash"] } else { covered_tools(handler, facts)? };
@@ -57,6 +74,7 @@ pub fn recognise<'a>(
         changes: changes.collect(),
         never_worked,
         always_succeeds: meaning.courses.iter().all(|course| course.exit == 0),
+        squeezes_spaces: meaning.squeezes_spaces,
         protections: Vec::new(),
     };
     match permission_rules {
@@ -78,6 +96,21 @@ pub fn recognise<'a>(
     Ok(found)
 }
 
+/// Lets each space outside brackets stand for any run of blanks.
+fn any_blanks(expression: &str) -> String {
+    let mut depth = 0;
+    let spell = |character: char| {
+        depth += i32::from(character == '[') - i32::from(character == ']');
+        if character == ' ' && depth == 0 { r"(?:\s+)".to_owned() } else { character.to_string() }
+    };
+    expression.chars().map(spell).collect()
+}
+
+fn differ_in_files(a: &Builtin, b: &Builtin) -> bool {
+    let rest = |it: &Builtin| it.clone().with("files", merge::skipped(it).join(" ")).words();
+    a.options.contains_key("files") && b.options.contains_key("files") && rest(a) == rest(b)
+}
+
 fn covered_tools(handler: &Handler, facts: &Facts) -> Result<Vec<&'static str>, String> {
     if !handler.value["if"].is_null() || handler.value["asyncRewake"] == true {
         return Err("a built-in cannot keep its `if` or `asyncRewake`".to_owned());
@@ -95,7 +128,7 @@ fn covered_tools(handler: &Handler, facts: &Facts) -> Result<Vec<&'static str>, 
     if handler.is_about_tools()
         && (tools.is_empty() || concerns_mcp || !handler.matcher.split(['|', ',']).all(is_known))
     {
-        return Err("its matcher is for tools that hookbelt does not know".to_owned());
+        return Err("its matcher names a tool that hookbelt does not know".to_owned());
     }
     Ok(tools)
 }
@@ -133,6 +166,18 @@ impl Recognised<'_> {
     }
 
     pub fn add(&mut self, builtin: Builtin) {
+        // `a || b` gives the same tool once for each test.
+        if let Some(known) = self.builtins.iter_mut().find(|known| differ_in_files(known, &builtin))
+        {
+            let (skipped, wanted): (Vec<_>, Vec<_>) = [known.list("files"), builtin.list("files")]
+                .concat()
+                .into_iter()
+                .partition(|it| it.starts_with('!'));
+            *known = known
+                .clone()
+                .with_list("files", &patterns::without_repeats([wanted, skipped].concat()));
+            return;
+        }
         if self.builtins.iter().all(|known| known.words() != builtin.words()) {
             self.builtins.push(builtin);
         }
@@ -157,6 +202,11 @@ impl Recognised<'_> {
             |expression: &str, is_name| patterns::of(expression, is_name, fit).map(Subject::Path);
         let subject = match test.subject {
             hole::PATH => paths(expression, false),
+            hole::COMMAND | hole::LOWER_COMMAND | hole::EVENT | hole::INPUT
+                if hole::is_in(expression) =>
+            {
+                None
+            }
             hole::NAME => paths(expression, true),
             hole::EXTENSION if expression.starts_with('^') => {
                 paths(&expression.replace('^', ""), true)
@@ -179,6 +229,12 @@ impl Recognised<'_> {
             }
             _ => None,
         };
+        let subject = subject.map(|subject| match subject {
+            Subject::Command(expression) if self.squeezes_spaces => {
+                Subject::Command(any_blanks(&expression))
+            }
+            other => other,
+        });
         subject.ok_or_else(|| {
             format!(
                 "no built-in has its test for `{}`",

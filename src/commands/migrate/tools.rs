@@ -7,7 +7,7 @@ use super::guards::{for_rule, rule_name};
 use super::patterns::Fit;
 use super::recognise::{Recognised, Subject};
 use crate::client::schema::EDIT_TOOLS;
-use crate::config::Kind;
+use crate::config::{Kind, Layer};
 use crate::hooks::format;
 use crate::script::meaning::{Test, hole};
 use crate::script::tools::{self, Job, Tool};
@@ -157,14 +157,16 @@ fn format(
 ) -> Result<(), String> {
     let at_stop = (when == "stop").then_some(when);
     let takes_files = command.iter().any(|word| word == "{files}");
-    let script = tool.is_task.then(|| package_script(found, tool)).flatten();
+    // The user's own hook meets another script in each project.
+    let is_known_task = tool.is_task && found.handler.document.layer != Layer::User;
+    let script = is_known_task.then(|| package_script(found, tool)).flatten();
     let named = script
         .as_deref()
         .and_then(|it| crate::text::split_words(it).ok())
         .and_then(|it| built_in_formatter(&it));
     let builtin = match named.or_else(|| built_in_formatter(command)) {
         Some(name) => Builtin::new("format").with_list("with", &[name]),
-        None if tool.is_task && script.is_none() && among("npm pnpm yarn bun", &command[0]) => {
+        None if is_known_task && script.is_none() && among("npm pnpm yarn bun", &command[0]) => {
             found.change(format!("There is no script for `{}` here, so each file gets the formatter that its project uses.", tool.name));
             Builtin::new("format")
         }

@@ -45,6 +45,8 @@ pub struct Facts {
     pub lookups: Vec<(String, Place)>,
     /// All names and literal text, one piece to a line.
     pub text: String,
+    /// The words of `text`, in order.
+    words: Vec<std::ops::Range<usize>>,
     /// Some of the code was not seen, so nothing follows from what is absent.
     pub is_partial: bool,
     pub syntax_error: Option<(String, Place)>,
@@ -133,9 +135,7 @@ impl Facts {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.text
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|it| !it.is_empty())
+        self.words.iter().map(|word| &self.text[word.clone()])
     }
 
     pub fn exits_with(&self, code: i32) -> impl Iterator<Item = &Exit> {
@@ -147,6 +147,11 @@ impl Facts {
     }
 
     fn note(&mut self, text: &str) {
+        let mut start = self.text.len();
+        for word in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_') {
+            self.words.extend((!word.is_empty()).then(|| start..start + word.len()));
+            start += word.len() + 1;
+        }
         self.text.extend([text, "\n"]);
     }
 }
@@ -257,8 +262,9 @@ impl Reader<'_> {
 
     /// `interpreter` is `None` for a file that is executed directly.
     fn script(&mut self, file: &Argument, interpreter: Option<Language>, scope: &mut Scope) {
-        let name = &file.word.text;
-        let is_relative = !name.starts_with(['/', '\\']) && name.get(1..2) != Some(":");
+        // Where a hook is written with backslashes, they are separators.
+        let name = &file.word.text.replace('\\', "/");
+        let is_relative = !name.starts_with('/') && name.get(1..2) != Some(":");
         let base = if is_relative { scope.cwd.as_ref() } else { Some(&self.project.start) };
         let Some(base) = base.filter(|_| file.word.known && self.scripts_left > 0) else {
             return self.facts.is_partial = true;
@@ -287,6 +293,19 @@ impl Reader<'_> {
         };
         if interpreter.is_none() {
             scope.is_posix = launch::shebang(&text).is_none_or(|line| line.trim().ends_with("/sh"));
+            let line: Vec<_> =
+                launch::shebang(&text).unwrap_or_default().split_whitespace().collect();
+            if let ["/usr/bin/env", "-S", program, ..] | ["/usr/bin/env", program, ..] = line[..] {
+                let place = Place { file: Some(path.as_path().into()), line: 1 };
+                let (program, words) = (program.to_owned(), vec![program.to_owned()]);
+                self.facts.runs.push(Run {
+                    program,
+                    words,
+                    tool: None,
+                    place,
+                    is_optional: scope.is_optional,
+                });
+            }
         }
         let caller =
             std::mem::replace(&mut scope.place, Place { file: Some(path.into()), line: 1 });

@@ -238,8 +238,16 @@ impl Walk<'_, '_> {
         let operands = || rest.iter().filter(|word| !word.starts_with('-') || **word == "-");
         let reads = match program {
             "cat" => operands().all(|file| among("- /dev/stdin", file)),
-            "jq" => !rest.iter().any(|flag| among("-n -nc -cn --null-input", flag)),
-            _ => among("read mapfile grep sed awk head tee xargs", program),
+            "jq" if rest.iter().any(|flag| among("-n -nc -cn --null-input", flag)) => false,
+            // A second operand is a file to read instead.
+            "jq" | "grep" | "sed" | "awk" | "head" => {
+                let values = 2 * rest.iter().filter(|flag| flag.starts_with("--arg")).count();
+                operands()
+                    .filter(|word| word.parse::<u32>().is_err() && **word != "/dev/stdin")
+                    .count()
+                    <= usize::from(program != "head") + values
+            }
+            _ => among("read mapfile tee xargs", program),
         };
         facts.reads_input |= reads && !scope.has_own_input;
         match (program, rest) {
@@ -303,7 +311,7 @@ impl Walk<'_, '_> {
             let value = match &part.piece {
                 Piece::Text(text) => {
                     self.reader.facts.note(text);
-                    let is_pattern = !part.is_quoted && text.contains(['*', '%']);
+                    let is_pattern = !part.is_quoted && text.contains('*');
                     word.known &= !is_pattern;
                     Some(text.clone())
                 }

@@ -36,17 +36,20 @@ pub struct Meaning {
     pub courses: Vec<Course>,
     /// Faults that were read past, for what their author meant.
     pub faults: BTreeSet<String>,
+    /// The command is expanded without quotes, so its tests see any run of blanks as one space.
+    pub squeezes_spaces: bool,
 }
 
 /// `tools` are those to try it with. The error says what was not understood.
 pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Result<Meaning, String> {
-    let mut meaning = Meaning { courses: Vec::new(), faults: BTreeSet::new() };
+    let mut meaning =
+        Meaning { courses: Vec::new(), faults: BTreeSet::new(), squeezes_spaces: false };
     let tools = if crate::shell::among(schema::TOOL_EVENTS, handler.event) { tools } else { &[""] };
     for tool in tools {
         let mut pending = vec![Vec::new()];
         for count in 0.. {
             let Some(choices) = pending.pop() else { break };
-            if count == MAX_COURSES {
+            if count == MAX_COURSES || meaning.courses.len() == 5 * MAX_COURSES {
                 return Err("it has too many branches".to_owned());
             }
             let settled = choices.len();
@@ -61,6 +64,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
                 let before = world.tests[..open].iter().map(|(_, outcome)| *outcome);
                 pending.push(before.chain([false]).collect());
             }
+            meaning.squeezes_spaces |= world.squeezes_spaces;
             meaning.faults.append(&mut world.faults);
             meaning.courses.push(Course { tool, tests: world.tests, effects: world.effects, exit });
         }

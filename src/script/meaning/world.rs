@@ -107,6 +107,9 @@ pub struct World<'a> {
     pub tests: Vec<(Test, bool)>,
     pub effects: Vec<Effect>,
     pub faults: BTreeSet<String>,
+    pub squeezes_spaces: bool,
+    /// The path of the script that is being read.
+    pub script: Option<String>,
     captures: Vec<String>,
     steps: usize,
     depth: usize,
@@ -120,7 +123,20 @@ impl<'a> World<'a> {
         choices: Vec<bool>,
     ) -> Self {
         let (tests, effects, faults, captures) = Default::default();
-        Self { project, event, tool, choices, tests, effects, faults, captures, steps: 0, depth: 0 }
+        Self {
+            project,
+            event,
+            tool,
+            choices,
+            tests,
+            effects,
+            faults,
+            captures,
+            squeezes_spaces: false,
+            script: None,
+            steps: 0,
+            depth: 0,
+        }
     }
 
     /// Every step of interpretation goes through here, which bounds its time and its stack.
@@ -226,7 +242,8 @@ impl<'a> World<'a> {
     pub fn field(&mut self, path: &str) -> Result<Option<String>, Stop> {
         let tool = self.tool;
         let only_for = |tools: &str, hole: &str| among(tools, tool).then(|| hole.to_owned());
-        Ok(match path {
+        // People often take the variable for the whole event.
+        Ok(match &*path.replace("tool_input.tool_input", "tool_input") {
             "" => Some(hole::EVENT.to_owned()),
             "hook_event_name" => Some(self.event.to_owned()),
             "tool_name" => (!tool.is_empty()).then(|| tool.to_owned()),

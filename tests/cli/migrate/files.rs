@@ -94,6 +94,16 @@ fn the_users_hooks_go_to_the_users_files() {
 }
 
 #[test]
+fn a_script_that_differs_between_projects_or_people_stays() {
+    let project = project().file("t.sh", "pytest").file("~/t.sh", "pytest");
+    for (file, command) in [("~/.claude/settings.json", "bash t.sh"), (SETTINGS, "bash ~/t.sh")] {
+        project.write(file, settings(&[("Stop", "", command)]));
+        assert_eq!(project.cli("migrate --write").code, 0);
+        assert!(project.read(file).contains(command));
+    }
+}
+
+#[test]
 fn a_file_that_is_broken_or_ambiguous_is_left_alone() {
     for text in [
         BEFORE.replace("\"opus\",", "\"opus\", // mine"),

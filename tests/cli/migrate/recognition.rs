@@ -33,7 +33,10 @@ fn one_liners() {
         (EDITS, r#"jq -r '.tool_input.file_path | select(endswith(".go"))' | xargs -r gofmt -w"#.into(), r#"hookbelt format --with gofmt --files "*.go""#),
         (EDITS, with_file(r#"case "$f" in *.rs) cargo fmt;; *.py|*.pyi) uv run ruff format "$f";; esac"#), r#"hookbelt format --with rustfmt --with ruff --files "*.rs" --files "*.py" --files "*.pyi""#),
         (EDITS, with_file(r#"black -l 100 "$f""#), r#"[format] files = ["*.py", "*.pyi"] [[format.tool]] files = ["*.py", "*.pyi"] run = "black -l 100 {files}""#),
-        (EDITS, "pnpm run fmt".into(), "hookbelt format --with prettier"),
+        (EDITS, with_file(r#"[[ $f == *.c || $f == *.h ]] && npm run lint"#), r#"hookbelt lint --run "npm run lint" --files "*.c" --files "*.h""#),
+(BEFORE_EDITS, with_file(r#"case $f in db/*|*/db/*|ops/*) exit 2; esac"#), r#"hookbelt protect --deny "/**/db/" --deny "ops/**""#),
+(SHELL, with_command("echo $c | grep -q 'npm i' && exit 2; :"), r#"[[rule]] name = "npm-i" tool = "Bash|PowerShell|Monitor" matches = 'npm(?:\s+)i' deny = "This project does not allow it.""#),
+(EDITS, "pnpm run fmt".into(), "hookbelt format --with prettier"),
         (EDITS, "make format".into(), r#"[[rule]] name = "make-format" on = "after-tool" tool = "Edit|Write|NotebookEdit" run = "make format""#),
         (EDITS, "npx prettier -w $CLAUDE_FILE_PATHS".into(), "hookbelt format --with prettier"),
         (EDITS, r#"node -e "const p=JSON.parse(require('fs').readFileSync(0)).tool_input.file_path;if(/\.md$/.test(p))require('child_process').execSync('prettier -w "'+p+'"')""#.into(), r#"hookbelt format --with prettier --files "*.md""#),
@@ -70,6 +73,8 @@ fn scripts() {
     let bash = r#"#!/usr/bin/env bash
 set -euo pipefail
 command -v jq >/dev/null || { echo "jq is needed" >&2; exit 2; }
+here="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
+cd "$here"
 event=$(cat)
 refuse() { jq -n --arg r "$1" '{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: $r}}'; exit 0; }
 file=$(jq -r '.tool_input.file_path // ""' <<<"$event")
@@ -131,6 +136,8 @@ fn what_is_not_fully_understood_keeps_its_bytes() {
         (EDITS, with_file(r#"NODE_ENV=test eslint "$f""#), "lint"),
         (EDITS, with_file(r#"cd web && eslint "$f""#), "lint"),
         (EDITS, with_file(r#"biome format --write "$f" || prettier -w "$f""#), "format"),
+        (BEFORE_EDITS, with_file(r#"case $f in tests/*) ;; *.sql) exit 2; esac"#), "protect"),
+        (SHELL, format!(r#"{COMMAND} [[ $c == *"$HOME"* ]] && exit 2; :"#), "rules"),
         (EDITS, "git add -A".into(), "auto-stage"),
         (EDITS, "cat >> all.log".into(), "log"),
         (EDITS, "echo saved".into(), "rules"),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::syntax::{Expression, Function, Statement, Target};
 use crate::script::launch::Language;
-use crate::script::meaning::world::{Stop, unknown, unknown_use};
+use crate::script::meaning::world::{Stop, unknown};
 use crate::script::tokens::{self, Kind, Token};
 
 const MAX_NESTING: usize = 24;
@@ -56,9 +56,7 @@ impl<'s> Parser<'s> {
         let Some(line) = self.ahead(0).map(|token| token.line) else {
             return unknown("its code is cut short");
         };
-        let near =
-            (0..6).filter_map(|distance| self.ahead(distance)).filter(|token| token.line == line);
-        unknown_use(&near.map(|token| token.text).collect::<Vec<_>>().join(" "))
+        unknown(format!("line {line} of its code is beyond what hookbelt reads"))
     }
 
     pub fn expect(&mut self, mark: &str) -> Result<(), Stop> {
@@ -181,8 +179,12 @@ impl<'s> Parser<'s> {
 
     fn plain(&mut self) -> Result<Statement, Stop> {
         let is_declared = !self.is_python() && self.takes("const let var");
-        let statement = if is_declared || self.ahead(1).is_some_and(|token| token.is("=")) {
+        let marks = if self.is_python() { "= :" } else { "=" };
+        let statement = if is_declared || self.ahead(1).is_some_and(|token| token.is(marks)) {
             let target = self.target()?;
+            if self.takes(":") {
+                self.expression()?;
+            }
             let value =
                 if self.takes("=") { self.expression()? } else { Expression::Name("null".into()) };
             Statement::Assign { target, value, is_new: is_declared || self.is_python() }

@@ -2,7 +2,7 @@
 
 use super::{Shell, programs, test};
 use crate::script::launch;
-use crate::script::meaning::world::{Effect, Io, Sink, Stop, Test, unknown_use};
+use crate::script::meaning::world::{Effect, Io, Sink, Stop, Test, unknown, unknown_use};
 use crate::script::meaning::{hole, notifications};
 use crate::shell::outline::{Assignment, Phrase, Piece};
 use crate::shell::{among, unescape};
@@ -73,7 +73,13 @@ impl<'s> Shell<'s, '_, '_> {
             Some(parsed) => parsed.or_else(|_| unknown_use(&words.join(" "))),
         };
         match texts[..] {
-            ["true" | ":", ..] | ["cd", hole::PROJECT] => Ok(0),
+            ["true" | ":", ..] => Ok(0),
+            ["cd", folder] if folder.starts_with(hole::PROJECT) => {
+                self.state.folder = Some(tidy(folder)).filter(|folder| folder != hole::PROJECT);
+                Ok(0)
+            }
+            ["pwd"] => self.print(&self.state.folder.clone().unwrap_or(hole::PROJECT.into()), io),
+            _ if self.state.folder.is_some() => unknown("it works in another folder"),
             ["false"] => Ok(1),
             ["exit", ref code @ ..] => Err(Stop::Exit(status(code)?)),
             ["return", ref code @ ..] => Err(Stop::Return(status(code)?)),
@@ -157,6 +163,19 @@ impl<'s> Shell<'s, '_, '_> {
         }
         Ok(0)
     }
+}
+
+/// A path below the project without `.`, and without each `..` that stays inside it.
+fn tidy(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        if name == ".." && names.len() > 1 && names.last() != Some(&"..") {
+            names.pop();
+        } else {
+            names.push(name);
+        }
+    }
+    names.join("/")
 }
 
 /// The variable of `read [-r] NAME`.

@@ -58,6 +58,7 @@ pub fn run(world: &mut World, arguments: &[&str], io: &Io) -> Result<i32, Stop> 
 
 /// `None` is null.
 fn alternatives(world: &mut World, root: &str, filter: &str) -> Result<Option<String>, Stop> {
+    let filter = filter.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(filter);
     let mut value = None;
     for term in split(filter, "//") {
         let is_path =

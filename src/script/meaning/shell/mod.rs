@@ -34,6 +34,8 @@ struct State<'s> {
     variables: HashMap<String, Vec<String>>,
     functions: HashMap<&'s str, &'s Statement>,
     arguments: Vec<String>,
+    /// Where it is, if not in the project's root.
+    folder: Option<String>,
     status: i32,
     exits_on_error: bool,
     pipes_fail: bool,

@@ -60,6 +60,11 @@ fn script(
     arguments: &[String],
     io: &Io,
 ) -> Result<i32, Stop> {
+    let whole = if name.starts_with(hole::is_hole) || name.starts_with('/') {
+        name.to_owned()
+    } else {
+        format!("{}/{name}", hole::PROJECT)
+    };
     let Some(name) = hole::path(name) else { return unknown_use(name) };
     let text = match files::read_text(&world.project.resolve(&name, &world.project.start)) {
         Ok(Some(text)) if !hole::is_in(&text) => text.replace("\r\n", "\n"),
@@ -67,13 +72,11 @@ fn script(
         Ok(None) => return unknown(format!("there is no {name}")),
         Err(error) => return unknown(format!("{name} cannot be read: {}", error.root_cause())),
     };
-    interpret(
-        world,
-        &text,
-        language.unwrap_or_else(|| Language::of_executable(&name, &text)),
-        arguments,
-        io,
-    )
+    let language = language.unwrap_or_else(|| Language::of_executable(&name, &text));
+    let caller = world.script.replace(whole);
+    let status = interpret(world, &text, language, arguments, io);
+    world.script = caller;
+    status
 }
 
 fn utility(world: &mut World, program: &str, arguments: &[String], io: &Io) -> Result<i32, Stop> {
@@ -120,7 +123,7 @@ fn utility(world: &mut World, program: &str, arguments: &[String], io: &Io) -> R
         ("basename", [hole::PROJECT]) => hole::PROJECT_NAME.to_owned(),
         ("basename", [""]) => String::new(),
         ("date", _) => hole::DETAIL.to_owned(),
-        ("pwd", []) => hole::PROJECT.to_owned(),
+
         ("uname", [] | ["-s"]) => hole::SYSTEM.to_owned(),
         ("dirname", [path]) if path.contains('/') && !path.contains(hole::PATH) => {
             path.rsplit_once('/').unwrap_or_default().0.to_owned()

@@ -25,6 +25,11 @@ impl<'s> Shell<'s, '_, '_> {
                     if part.is_quoted {
                         fields.extend(values);
                     } else {
+                        self.world.squeezes_spaces |= values.iter().any(|it| {
+                            [hole::COMMAND, hole::LOWER_COMMAND, hole::EVENT]
+                                .iter()
+                                .any(|hole| it.contains(hole))
+                        });
                         fields.extend(
                             values.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned),
                         );
@@ -85,7 +90,7 @@ impl<'s> Shell<'s, '_, '_> {
             ("[@]" | "[*]", "") => return Ok(values),
             ("", _) if name == "@" => return Ok(values),
             (":-" | "-", _) if value.is_empty() => self.text(operand, io)?,
-            ("" | ":-" | "-" | ":?", _) => value,
+            ("" | ":-" | "-" | ":?" | "[0]", _) => value,
             (_, _) if value.is_empty() && operator.starts_with(['#', '%', '/', ',']) => value,
             ("##", "*/") if is_path => hole::NAME.to_owned(),
             ("##", "*/") if value == hole::PROJECT => hole::PROJECT_NAME.to_owned(),
@@ -104,6 +109,9 @@ impl<'s> Shell<'s, '_, '_> {
         let arguments = &self.state.arguments;
         match (name, name.parse::<usize>()) {
             ("?", _) => Ok(vec![self.state.status.to_string()]),
+            ("0" | "BASH_SOURCE", _) if self.world.script.is_some() => {
+                Ok(self.world.script.iter().cloned().collect())
+            }
             ("@", _) => Ok(arguments.clone()),
             ("*", _) => Ok(vec![arguments.join(" ")]),
             (_, Ok(position @ 1..)) if !arguments.is_empty() => {
