@@ -1,11 +1,14 @@
 //! `hookbelt doctor`: finds the hooks that cannot work, whoever wrote them, without running any.
 
 mod checks;
+mod entries;
 mod finding;
 mod fix;
 mod input;
 mod matchers;
 mod own;
+mod programs;
+mod registration;
 mod replies;
 mod report;
 mod starting;

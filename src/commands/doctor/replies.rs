@@ -50,6 +50,11 @@ pub fn check(report: &mut Report, case: &Case) {
             .warn(STOP_LOOP, case.spot(), "This sends Claude back for as long as its test fails, and never looks at `stop_hook_active`, so it can loop.")
             .remedy("Exit with 0 when `stop_hook_active` is true, or use `hookbelt run-tests`, which counts its retries.");
     }
+    if facts.mentions("/dev/tty") {
+        report
+            .warn(OUTPUT_LOST, case.spot(), "A hook has no terminal, so /dev/tty cannot be opened.")
+            .remedy("Reply with `terminalSequence`, as `hookbelt notify --via terminal` does.");
+    }
     lost_output(report, case);
 }
 

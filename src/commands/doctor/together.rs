@@ -21,6 +21,11 @@ pub fn check(report: &mut Report, documents: &[Document], cases: &[Case], config
     let protects =
         cases.iter().any(|case| serves(case, "protect", config) && case.handler.covers("Bash"));
     let work: Vec<_> = cases.iter().map(|case| work_on_files(case, config)).collect();
+    let kinds: Vec<_> = cases
+        .iter()
+        .zip(&work)
+        .map(|(case, work)| if work.is_empty() { Vec::new() } else { kinds_of_file(case) })
+        .collect();
     for (at, case) in cases.iter().enumerate() {
         matchers::coverage(report, case, protects);
         let earlier = || {
@@ -38,8 +43,9 @@ pub fn check(report: &mut Report, documents: &[Document], cases: &[Case], config
         {
             let cause = format!("{job} also runs from {}, so it runs twice.", place(other));
             report.warn(RUNS_TWICE, case.spot(), cause).remedy("Keep one of the two.");
-        } else if let Some((other, (ours, theirs))) =
-            earlier().find_map(|other| Some((other, clash(&work[at], &work[other])?)))
+        } else if let Some((other, (ours, theirs))) = earlier()
+            .filter(|other| !are_apart(&kinds[*other], &kinds[at]))
+            .find_map(|other| Some((other, clash(&work[at], &work[other])?)))
         {
             let cause = format!(
                 "`{ours}` runs at the same time as `{theirs}` ({}) on the same file, so one can undo or miss the other's work.",
@@ -133,10 +139,24 @@ fn work_on_files(case: &Case, config: &Config) -> Vec<Tool> {
     case.facts.tools().filter(is_involved).take(20).cloned().chain(own).collect()
 }
 
+/// The extensions that a handler names, which are most likely its filter.
+fn kinds_of_file(case: &Case) -> Vec<&'static str> {
+    const KINDS: &str =
+        "js jsx ts tsx vue svelte css scss html md yaml yml py go rs rb php java kt swift sql";
+    let flags = case.own.as_deref().unwrap_or_default().join(" ");
+    KINDS
+        .split(' ')
+        .filter(|kind| case.facts.has_word(kind) || flags.contains(&format!(".{kind}")))
+        .collect()
+}
+
+fn are_apart(ours: &[&str], theirs: &[&str]) -> bool {
+    !ours.is_empty() && !theirs.is_empty() && ours.iter().all(|kind| !theirs.contains(kind))
+}
+
 fn clash<'a>(ours: &'a [Tool], theirs: &'a [Tool]) -> Option<(&'a str, &'a str)> {
     let mut pairs = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
-    let (a, b) = pairs
-        .find(|(a, b)| (a.changes_files || b.changes_files) && a.overlaps(b) && a.name != b.name)?;
+    let (a, b) = pairs.find(|(a, b)| (a.changes_files || b.changes_files) && a.overlaps(b))?;
     Some((&a.name, &b.name))
 }
 

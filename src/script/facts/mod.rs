@@ -2,6 +2,7 @@
 
 mod code;
 mod shell;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Argument, Exit, Reader, Scope, VariableUse};
+use super::{Argument, Exit, Reader, Scope};
 use crate::script::launch::{self, Language};
+use crate::shell::among;
 use crate::shell::outline::{self, Assignment, Node, Phrase, Piece, Redirect, Statement};
-use crate::shell::{Word, among};
 
 const BUILTINS: &str = "echo printf read set shopt trap test [ true false : exit return break \
     continue shift unset wait cd pushd popd type hash umask mapfile readarray let getopts disown \
@@ -38,17 +38,17 @@ pub fn read(reader: &mut Reader, code: &str, scope: &mut Scope) {
     }
 }
 
-struct Walk<'r, 'a> {
-    reader: &'r mut Reader<'a>,
+pub struct Walk<'r, 'a> {
+    pub reader: &'r mut Reader<'a>,
     /// If not, the code is an argument, and its lines are not the file's.
     is_file: bool,
     functions: HashSet<String>,
     /// What the statements just before printed.
-    message: String,
+    pub message: String,
 }
 
 impl Walk<'_, '_> {
-    fn block(&mut self, block: &[Statement], scope: &mut Scope) {
+    pub fn block(&mut self, block: &[Statement], scope: &mut Scope) {
         block.iter().for_each(|statement| self.statement(statement, scope));
     }
 
@@ -193,12 +193,8 @@ impl Walk<'_, '_> {
         let is_plain = !assignment.is_array && !assignment.appends;
         let value = values.pop().filter(|value| value.known && is_plain).map(|value| value.text);
         // `A=${A:-}` does not give A a value.
-        let own = format!("${{{}", assignment.name);
-        if value.is_some()
-            || !assignment.values.iter().any(|it| {
-                it.source.trim_matches('"').starts_with(&own)
-                    && it.source.trim_matches('"').len() <= own.len() + 3
-            })
+        let own = format!("${{{}:-}}", assignment.name);
+        if value.is_some() || assignment.values.iter().all(|it| it.source.trim_matches('"') != own)
         {
             self.set(&assignment.name, value, scope);
         }
@@ -303,88 +299,4 @@ impl Walk<'_, '_> {
             self.reader.facts.bash_only.get_or_insert((what, scope.place.clone()));
         }
     }
-
-    /// Notes what the word uses, and works out its value where that is a matter of known folders.
-    fn expand(&mut self, phrase: &Phrase, scope: &Scope) -> Word {
-        let mut word = Word::default();
-        for part in &phrase.parts {
-            let value = match &part.piece {
-                Piece::Text(text) => {
-                    self.reader.facts.note(text);
-                    let is_pattern = !part.is_quoted && text.contains('*');
-                    word.known &= !is_pattern;
-                    Some(text.clone())
-                }
-                Piece::Variable { name, operator, operand } => {
-                    self.variable(name, operator, operand, scope)
-                }
-                Piece::Substitution(block) | Piece::Other(block) => {
-                    let message = std::mem::take(&mut self.message);
-                    self.block(block, &mut Scope { output: 0, ..scope.clone() });
-                    self.message = message;
-                    self.folder(block, scope)
-                }
-            };
-            word.known &= value.is_some();
-            word.text += value.as_deref().unwrap_or("$_");
-        }
-        if word.text == "/dev/stdin" {
-            self.reader.facts.opens_dev_stdin.get_or_insert(scope.place.clone());
-        }
-        word
-    }
-
-    fn variable(
-        &mut self,
-        name: &str,
-        operator: &str,
-        operand: &Phrase,
-        scope: &Scope,
-    ) -> Option<String> {
-        self.expand(operand, scope);
-        let facts = &mut self.reader.facts;
-        facts.note(name);
-        if name == "1" && !scope.has_arguments && scope.place.file.is_none() && operator.is_empty()
-        {
-            facts.missing_argument.get_or_insert(scope.place.clone());
-        }
-        let has_default = operator.ends_with(['-', '=']);
-        facts.variables.push(VariableUse {
-            name: name.to_owned(),
-            place: scope.place.clone(),
-            has_default,
-        });
-        known_variable(name, operator, scope)
-    }
-
-    /// The folder that an idiom such as `cd "$(dirname "$0")" && pwd` prints.
-    fn folder(&self, block: &[Statement], scope: &Scope) -> Option<String> {
-        let first = match &block.first()?.node {
-            Node::Chain(links) => &links[0].1.node,
-            node => node,
-        };
-        let Node::Simple { words, .. } = first else { return None };
-        let value = |part: &outline::Part| match &part.piece {
-            Piece::Text(text) => Some(text.clone()),
-            Piece::Variable { name, operator, .. } => known_variable(name, operator, scope),
-            Piece::Substitution(block) => self.folder(block, scope),
-            Piece::Other(_) => None,
-        };
-        let last = || words.last()?.parts.iter().map(value).collect::<Option<String>>();
-        let folder = match &*launch::program_name(&words.first()?.source) {
-            "git" if words.last()?.source == "--show-toplevel" => self.reader.project.root.clone(),
-            "dirname" => Path::new(&last()?).parent()?.to_owned(),
-            "cd" if block.len() == 1 && matches!(block[0].node, Node::Chain(_)) => last()?.into(),
-            _ => return None,
-        };
-        Some(folder.to_string_lossy().into_owned())
-    }
-}
-
-fn known_variable(name: &str, operator: &str, scope: &Scope) -> Option<String> {
-    let value = match (name, &scope.place.file) {
-        ("0" | "BASH_SOURCE", Some(file)) => file.to_string_lossy().into_owned(),
-        _ => scope.variables.get(name)?.clone(),
-    };
-    matches!(operator, "" | ":-" | "-" | ":?" | "[0]").then_some(value)
 }

@@ -48,6 +48,7 @@ fn commands() {
         (STOP, r#"node "$env:CLAUDE_PROJECT_DIR/a.js""#, "not-portable"),
         (STOP, r#"python3 "%CLAUDE_PROJECT_DIR%/a.py""#, "!script-missing"),
         (STOP, r#"python3 "$CLAUDE_PROJECT_DIR\a.py""#, ""),
+        (STOP, "tput bel > /dev/tty", "output-lost"),
         (STOP, "echo done", "output-lost"),
         (STOP, r#"echo '{"systemMessage": "done"}'"#, ""),
         (("SessionStart", ""), "echo hello", ""),

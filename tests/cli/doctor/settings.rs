@@ -161,6 +161,12 @@ fn hooks_side_by_side() {
     for (first, matcher, second, expected) in [
         (&*prettier, "Edit|Write", &*eslint, "formatters-race"),
         (&prettier, "Edit|Write", &black, ""),
+        (
+            &format!("grep -q .md && {prettier}"),
+            "Edit|Write",
+            &format!("grep -q .ts && {eslint}"),
+            "",
+        ),
         (script, "Edit|Write", same_script, "runs-twice"),
         (script, "Bash", same_script, ""),
         // The client starts an equal command only once.

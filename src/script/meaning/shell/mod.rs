@@ -112,7 +112,8 @@ impl<'s> Shell<'s, '_, '_> {
                     return unknown("it uses file descriptors of its own");
                 }
                 Redirect::Output { stream, target, appends } => match self.text(target, &io)? {
-                    file if file == "/dev/null" => (*stream, Sink::Nowhere),
+                    // A hook has no terminal.
+                    file if file == "/dev/null" || file == "/dev/tty" => (*stream, Sink::Nowhere),
                     file if *appends => (*stream, Sink::File(file)),
                     _ => return unknown_use(&format!("> {}", target.source)),
                 },
