@@ -45,13 +45,8 @@ impl Variables {
 
     pub fn environment(&self) -> impl Iterator<Item = (&String, Option<&Word>)> {
         self.exports.iter().map(|name| {
-            (
-                name,
-                self.values
-                    .get(name)
-                    .filter(|variable| variable.exported)
-                    .map(|variable| &variable.value),
-            )
+            let variable = self.values.get(name).filter(|variable| variable.exported);
+            (name, variable.map(|variable| &variable.value))
         })
     }
 

@@ -94,6 +94,11 @@ impl Word {
         path
     }
 
+    /// The path of `name` beside the file that this word names.
+    pub(super) fn sibling(&self, name: &Self) -> Self {
+        self.child(&Self::literal("..")).child(name)
+    }
+
     pub(super) fn append(&mut self, next: Self) {
         if self.known && self.text.is_empty() {
             *self = next;

@@ -23,7 +23,9 @@ fn listed_commands_and_harmless_companions_are_approved() {
         assert_eq!(project.hook(HOOK, bash(command)).decision(), "allow", "{command}");
     }
     assert_eq!(
-        project.hook(HOOK, powershell("cargo test 2>&1 | Select-Object -Last 5")).decision(),
+        project
+            .hook(HOOK, powershell("cargo test 2>&1 | Select-Object -Last 5 | sls ok"))
+            .decision(),
         "allow"
     );
 }

@@ -115,3 +115,12 @@ fn as_gits_hook_it_exits_1_on_a_bad_message() {
     ");
     assert_eq!(project.cli("commit-lint --file absent").code, 1);
 }
+
+#[test]
+fn a_scratch_repository_outside_the_project_has_no_conventions() {
+    let project = Project::new();
+    let decision = |command| project.hook("commit-lint", bash(command)).decision().to_owned();
+    assert_eq!(decision("cd $(mktemp -d) && git init && git commit -m x"), "pass");
+    assert_eq!(decision("git init && git commit -m x"), "deny");
+    assert_eq!(decision("git -C $(mktemp -d) init && git commit -m x"), "deny");
+}

@@ -114,6 +114,8 @@ fn naming_a_file_is_not_reading_it() {
             "npx prettier --write . && npx prettier --check config/production",
             "git checkout main -- package-lock.json",
             "rm -f .git/index.lock",
+            "cp -n .env.example .env",
+            "git clone ../lib vendor/lib && rm -rf vendor/lib/.git",
             "hookbelt init --dry-run",
             "PS> Test-Path .env",
         ],

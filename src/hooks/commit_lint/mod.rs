@@ -3,7 +3,8 @@
 mod header;
 mod review;
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use header::Header;
@@ -22,7 +23,8 @@ pub const HOOK: Hook = Hook {
 Finds each `git commit` in a Bash or PowerShell command and holds its message to Conventional \
 Commits: `type(scope)!: subject`, no final period, and a blank line before the body. A refusal lists \
 every problem, and the corrected header where it can be derived. Merges, reverts, fixups, `--no-edit` \
-and messages that cannot be known beforehand pass. `subject-case` leaves names such as `API` and \
+and messages that cannot be known beforehand pass, as do commits in a repository that the command \
+itself creates outside the project. `subject-case` leaves names such as `API` and \
 scripts without case alone.
 
 As git's commit-msg hook, `hookbelt commit-lint --file MSG` exits 1 on a bad message.",
@@ -75,8 +77,16 @@ pub fn header(options: &Options, kind: &str, description: &str) -> String {
 
 fn run(cx: &Context) -> Result<Verdict> {
     let Some(script) = cx.script() else { return Ok(Verdict::pass()) };
+    let mut scratch_repositories = HashSet::new();
     let messages = script.commands.iter().enumerate().filter_map(|(index, command)| {
-        Invocation { cx, script, index }.message(&command.git().filter(|_| !command.remote)?)
+        let git = command.git().filter(|_| !command.remote)?;
+        // The project's conventions are not those of a repository made elsewhere for an experiment.
+        let is_elsewhere = |dir: &PathBuf| cx.project.checkout_of(dir).is_none();
+        if git.subcommand == "init" && git.dir.as_ref().is_some_and(is_elsewhere) {
+            scratch_repositories.insert(git.dir.clone());
+        }
+        let is_checked = !scratch_repositories.contains(&git.dir);
+        is_checked.then(|| Invocation { cx, script, index }.message(&git))?
     });
     Ok(messages.map(|message| judge(cx.options, &message)).collect())
 }

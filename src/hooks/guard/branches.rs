@@ -68,16 +68,21 @@ enum Update {
     Delete,
 }
 
+/// The first that is given decides.
+const UPDATE_FLAGS: &[(&str, Update)] = &[
+    ("delete", Update::Delete),
+    ("force mirror", Update::Force),
+    ("force-with-lease", Update::Lease),
+];
+
 impl Guard<'_> {
     pub(super) fn check_push(&mut self, command: &Command, git: &Git) {
         let options = Options::read(&git.args, PUSH_OPTIONS);
-        let by_flag = match () {
-            () if options.has("dry-run") => return,
-            () if options.has("delete") => Update::Delete,
-            () if options.has_any("force mirror") => Update::Force,
-            () if options.has("force-with-lease") => Update::Lease,
-            () => Update::Plain,
-        };
+        if options.has("dry-run") {
+            return;
+        }
+        let by_flag = UPDATE_FLAGS.iter().find(|(flags, _)| options.has_any(flags));
+        let by_flag = by_flag.map_or(Update::Plain, |(_, update)| *update);
         if options.has("prune") {
             self.report(
                 &rules::GIT_DELETE_REF,
@@ -87,10 +92,12 @@ impl Guard<'_> {
         }
         let refspecs = options.operands.get(1..).unwrap_or_default();
         if refspecs.is_empty() && by_flag != Update::Plain {
-            let branch = match () {
-                () if options.has_any("all mirror") => Some("*".to_owned()),
-                () if options.has("tags") => None,
-                () => self.implied_destination(git),
+            let branch = if options.has_any("all mirror") {
+                Some("*".to_owned())
+            } else if options.has("tags") {
+                None
+            } else {
+                self.implied_destination(git)
             };
             self.check_update(command, by_flag, branch.as_deref());
         }

@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use regex_lite::RegexBuilder;
-
+use super::shown::is_shown;
 use super::walk::{self, Entry, Walker};
 use super::{Policy, Protection, built_in, refuse};
 use crate::client::Verdict;
-use crate::project::{Patterns, Project, Subject, paths};
-use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, among};
-use crate::{files, git};
+use crate::project::{Project, paths};
+use crate::shell::{Access, Command, Dialect, Effect, Options, Origin, Script, Sweep, among};
 
 pub struct Reach<'a> {
     project: &'a Project,
@@ -64,11 +62,6 @@ impl<'a> Reach<'a> {
             return if command.remote { Verdict::pass() } else { self.in_unknown_folder(effect) };
         };
         if !effect.word.glob {
-            if starts_from_template(effect, path)
-                && matches!(self.policy.guards(path), Some(Protection::Secret { .. }))
-            {
-                return Verdict::pass();
-            }
             return self.named(path, effect, command);
         }
         let matches = self.walker.expand(path, command.dialect == Dialect::Bash);
@@ -111,10 +104,7 @@ impl<'a> Reach<'a> {
             }
             _ => self.policy.guards(path),
         };
-        // git brings back a lockfile that a package manager once wrote.
-        if matches!(protection, Some(Protection::Lockfile { .. }))
-            && command.git().is_some_and(|git| among("checkout restore", &git.subcommand))
-        {
+        if protection.is_some_and(|it| loses_nothing(it, path, effect, command)) {
             return Verdict::pass();
         }
         // An earlier part of the command may create the folder.
@@ -147,8 +137,8 @@ impl<'a> Reach<'a> {
         let name = effect.word.text.rsplit(['/', '\\']).next().unwrap_or_default();
         let path = self.project.root.join(name);
         let is_spelt_out = !name.is_empty() && !name.contains(['$', '%', '`', '(', ')', '{', '}']);
-        let protection = (is_spelt_out && !starts_from_template(effect, Path::new("")))
-            .then(|| self.policy.hides(&path));
+        let protection =
+            (is_spelt_out && !copies_template(effect)).then(|| self.policy.hides(&path));
         refuse(self.project, Path::new(&effect.word.text), protection.flatten())
     }
 
@@ -193,14 +183,15 @@ impl<'a> Reach<'a> {
 
     fn swept_read(&self, folder: &Path, entries: &[Entry], sweep: &Sweep) -> Verdict {
         let hidden = entries.iter().filter(|entry| !entry.is_folder).filter_map(|entry| {
-            let by_name = || self.policy.judge(&entry.path, false, false);
-            Some((
-                &entry.path,
-                if entry.is_link { self.policy.hides(&entry.path) } else { by_name() }?,
-            ))
+            let Entry { path, is_link, .. } = entry;
+            let protection = if *is_link {
+                self.policy.hides(path)
+            } else {
+                self.policy.judge(path, false, false)
+            };
+            Some((path, protection?))
         });
-        let mut shown =
-            hidden.filter(|(path, _)| is_read(sweep, folder, path) && shows_a_line(sweep, path));
+        let mut shown = hidden.filter(|(path, _)| is_shown(sweep, folder, path));
         match shown.next() {
             Some((path, Protection::Secret { rule, .. })) if sweep.expressions.is_empty() => {
                 self.ask_about(path, rule, "show, copy or send")
@@ -222,43 +213,29 @@ impl<'a> Reach<'a> {
     }
 }
 
-/// `cp .env.example .env` shows nothing and, while there is no `.env`, loses nothing.
-fn starts_from_template(effect: &Effect, target: &Path) -> bool {
+/// The routine changes that a built-in entry is not there to stop.
+fn loses_nothing(protection: Protection, path: &Path, effect: &Effect, command: &Command) -> bool {
+    match protection {
+        // `cp .env.example .env`, while there is no `.env` or if `cp` is told to keep it.
+        Protection::Secret { .. } => {
+            let keeps = || Options::read(&command.args, "n|no-clobber").has("no-clobber");
+            copies_template(effect) && (!path.exists() || (command.program == "cp" && keeps()))
+        }
+        // git brings back what a package manager once wrote.
+        Protection::Lockfile { .. } => {
+            command.git().is_some_and(|git| among("checkout restore", &git.subcommand))
+        }
+        // It belongs to a clone that the same command makes.
+        Protection::GitData => {
+            effect.kind == Access::Delete && path.ends_with(".git") && !path.exists()
+        }
+        Protection::Listed { .. } | Protection::Settings => false,
+    }
+}
+
+fn copies_template(effect: &Effect) -> bool {
     let Some(Origin::File(source)) = effect.content.as_ref().map(|content| &content.origin) else {
         return false;
     };
     source.file_name().is_some_and(|name| built_in::is_template(&name.to_string_lossy()))
-        && !target.exists()
-}
-
-fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
-    let relative = paths::within(path, folder).unwrap_or_else(|| paths::slashed(path));
-    let subject = Subject::relative(&relative);
-    let is_in = |patterns: &[String]| {
-        Patterns::new(patterns.iter().map(String::as_str)).map(|it| it.matches(&subject))
-    };
-    let is_ignored = || {
-        let repository = git::open(folder)?;
-        repository
-            .is_path_ignored(paths::within(
-                &paths::real(path),
-                &paths::real(repository.workdir()?),
-            )?)
-            .ok()
-    };
-    let is_skipped = is_in(&sweep.exclude).unwrap_or(false)
-        || (sweep.skips_dotfiles && relative.split('/').any(|name| name.starts_with('.')))
-        || (sweep.skips_ignored && is_ignored() == Some(true));
-    !is_skipped && (sweep.include.is_empty() || is_in(&sweep.include).unwrap_or(true))
-}
-
-/// In doubt, it does.
-fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
-    let Ok(Some(bytes)) = files::read(path) else { return true };
-    let text = String::from_utf8_lossy(&bytes);
-    let finds = |expression: &String| {
-        let regex = RegexBuilder::new(expression).case_insensitive(true).multi_line(true).build();
-        regex.map_or(true, |regex| regex.is_match(&text))
-    };
-    sweep.expressions.is_empty() || sweep.expressions.iter().any(finds)
 }

@@ -1,6 +1,7 @@
 //! Reads Bash. shuck supplies the statements; their words are expanded from the source text.
 
 mod braces;
+mod compound;
 mod loose;
 pub mod outline;
 mod scan;
@@ -77,12 +78,8 @@ struct Reader<'s> {
 
 impl<'s> Reader<'s> {
     fn text(self, span: ast::Span) -> &'s str {
-        self.source
-            .get(
-                self.skeleton.in_source(span.start.offset())
-                    ..self.skeleton.in_source(span.end.offset()),
-            )
-            .unwrap_or_default()
+        let [start, end] = [span.start, span.end].map(|at| self.skeleton.in_source(at.offset()));
+        self.source.get(start..end).unwrap_or_default()
     }
 
     fn sequence(
@@ -228,113 +225,6 @@ impl<'s> Reader<'s> {
             .iter()
             .any(|test| self.text(first.span).starts_with(test));
         output.append(if tests { machine.perhaps(rest) } else { rest(machine) });
-        output
-    }
-
-    fn compound(
-        self,
-        machine: &mut Machine,
-        compound: &ast::CompoundCommand,
-        span: ast::Span,
-        stdin: Option<&Word>,
-    ) -> Word {
-        use ast::CompoundCommand as Compound;
-        let mut branches = Vec::new();
-        match compound {
-            Compound::Subshell(body) => {
-                return machine.isolated(|machine| self.sequence(machine, body, stdin));
-            }
-            Compound::BraceGroup(body) => return self.sequence(machine, body, stdin),
-            Compound::Coproc(coproc) => return self.forked(machine, &coproc.body, None),
-            Compound::Time(time) => {
-                return time
-                    .command
-                    .as_ref()
-                    .map(|timed| self.statement(machine, timed, stdin))
-                    .unwrap_or_default();
-            }
-            Compound::For(each) => {
-                let name = each.targets.first().map_or("", |target| self.text(target.span));
-                return self.each(machine, name, each.words.as_deref(), &each.body, stdin);
-            }
-            Compound::Select(select) => {
-                return self.each(
-                    machine,
-                    &select.variable,
-                    Some(&select.words),
-                    &select.body,
-                    stdin,
-                );
-            }
-            Compound::If(branch) => {
-                self.sequence(machine, &branch.condition, stdin);
-                branches.push(&branch.then_branch);
-                branches.extend(
-                    branch.elif_branches.iter().flat_map(|(condition, body)| [condition, body]),
-                );
-                branches.extend(&branch.else_branch);
-            }
-            Compound::While(repeat) => {
-                self.sequence(machine, &repeat.condition, stdin);
-                branches.push(&repeat.body);
-            }
-            Compound::Until(repeat) => {
-                self.sequence(machine, &repeat.condition, stdin);
-                branches.push(&repeat.body);
-            }
-            Compound::ArithmeticFor(repeat) => {
-                words::text(
-                    machine,
-                    self.text(repeat.left_paren_span.merge(repeat.right_paren_span)),
-                );
-                branches.push(&repeat.body);
-            }
-            Compound::Case(case) => {
-                let patterns =
-                    case.cases.iter().flat_map(|item| &item.patterns).map(|pattern| pattern.span);
-                for span in patterns.chain([case.word.span]) {
-                    words::single(machine, self.text(span));
-                }
-                branches.extend(case.cases.iter().map(|item| &item.body));
-            }
-            Compound::Conditional(test) => drop(words::single(machine, self.text(test.span))),
-            Compound::Arithmetic(sum) => drop(words::text(machine, self.text(sum.span))),
-            Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => {
-                return loose::read(machine, self.text(span), stdin);
-            }
-        }
-        let mut output = Word::default();
-        for branch in branches {
-            output.append(machine.perhaps(|machine| self.sequence(machine, branch, stdin)));
-        }
-        output
-    }
-
-    fn each(
-        self,
-        machine: &mut Machine,
-        name: &str,
-        list: Option<&[ast::Word]>,
-        body: &ast::StmtSeq,
-        stdin: Option<&Word>,
-    ) -> Word {
-        let mut items = Vec::new();
-        match list {
-            Some(list) => list
-                .iter()
-                .for_each(|word| words::fields(machine, self.text(word.span), &mut items)),
-            None => words::fields(machine, "\"$@\"", &mut items),
-        }
-        // A body that enters each folder can be followed only with the folders' names.
-        if let [only] = items.as_slice() {
-            items = machine.folders(only.clone());
-        }
-        let mut output = Word::default();
-        for item in machine.turns(items, &format!("${name}")) {
-            machine.spend(self.text(body.span).len());
-            machine.variables.set(name, item);
-            output.append(self.sequence(machine, body, stdin));
-        }
         output
     }
 }

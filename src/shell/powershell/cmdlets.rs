@@ -2,83 +2,14 @@
 
 use super::commands::as_text;
 use super::expressions::derived;
+use super::table::{Kind, PARAMETERS, kind};
 use super::{collect, dotnet};
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, narrowed, transfer};
-use crate::shell::{Access, Command, Dialect, Options, Origin, Word, among, bash};
-
-/// The parameters of all these cmdlets. An abbreviation means the first that it fits.
-const PARAMETERS: &str = "recurse force path|filepath= lp|pspath|literalpath= destination|destinationpath= \
-    value|inputobject= wi|whatif append filter= include= exclude= pattern= encoding= newname= name= itemtype|type= \
-    childpath= outfile= infile= uri= method= body= headers= command= args|argumentlist= workingdirectory= verb= windowstyle= \
-    totalcount|head|first= tail|last= delimiter= context= depth= width= credential= ea|erroraction= \
-    ev|errorvariable= wa|warningaction= ov|outvariable= variable= typename= quiet file directory raw nonewline parent leaf";
+use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash};
 
 /// What may stand before a path to say that it is a file's.
 const PROVIDER: &str = "filesystem::";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Remove,
-    Copy,
-    Move,
-    Rename,
-    Read,
-    Search,
-    Write,
-    Append,
-    New,
-    Object,
-    List,
-    Item,
-    Location,
-    JoinPath,
-    Command,
-    Alias,
-    Print,
-    /// Passes on some of its input.
-    Filter,
-    ForEach,
-    Evaluate,
-    Start,
-    Download,
-}
-
-const CMDLETS: &[(&str, Kind)] = &[
-    ("remove-item", Kind::Remove),
-    ("copy-item compress-archive expand-archive", Kind::Copy),
-    ("move-item", Kind::Move),
-    ("rename-item", Kind::Rename),
-    ("get-content import-csv import-clixml format-hex import-powershelldatafile", Kind::Read),
-    ("select-string", Kind::Search),
-    ("set-content out-file tee-object clear-content export-csv export-clixml", Kind::Write),
-    ("add-content", Kind::Append),
-    ("new-item", Kind::New),
-    ("new-object", Kind::Object),
-    ("get-childitem", Kind::List),
-    ("get-item resolve-path convert-path", Kind::Item),
-    ("set-location push-location pop-location get-location", Kind::Location),
-    ("join-path", Kind::JoinPath),
-    ("get-command", Kind::Command),
-    ("set-alias new-alias", Kind::Alias),
-    ("write-output out-string", Kind::Print),
-    ("where-object select-object sort-object", Kind::Filter),
-    ("foreach-object", Kind::ForEach),
-    ("invoke-expression", Kind::Evaluate),
-    ("start-process", Kind::Start),
-    ("invoke-webrequest invoke-restmethod", Kind::Download),
-];
-
-pub(super) fn is_modelled(program: &str) -> bool {
-    kind(program).is_some()
-}
-
-fn kind(program: &str) -> Option<Kind> {
-    CMDLETS
-        .iter()
-        .find(|(names, _)| program.contains('-') && among(names, program))
-        .map(|(_, kind)| *kind)
-}
 
 pub(in crate::shell) fn follow(
     machine: &mut Machine,
@@ -304,8 +235,7 @@ impl<'c> Call<'c, '_> {
             _ => Transfer::Move,
         };
         for source in sources.iter().filter(|source| is_file_system(source)) {
-            let beside =
-                (kind == Kind::Rename).then(|| source.child(&Word::literal("..")).child(target));
+            let beside = (kind == Kind::Rename).then(|| source.sibling(target));
             transfer(self.machine, self.index, &[source], beside.as_ref().unwrap_or(target), how);
         }
     }

@@ -1,7 +1,7 @@
 //! PowerShell's argument mode: a command's name, arguments and redirections.
 
 use super::cursor::{DASHES, DOUBLE_QUOTES, SINGLE_QUOTES, ends_word};
-use super::{Reader, aliases, cmdlets, collect};
+use super::{Reader, aliases, collect, table};
 use crate::shell::{Origin, Word};
 
 impl Reader<'_, '_, '_> {
@@ -75,7 +75,7 @@ impl Reader<'_, '_, '_> {
     fn call(&mut self, name: Word, mut args: Vec<Word>, mut input: Option<Word>) -> Word {
         let defined = self.machine.variables.get(&aliases::key(&name.text));
         let program = aliases::resolve(&defined.unwrap_or(&name).text, &args);
-        if !cmdlets::is_modelled(&program) {
+        if !table::is_modelled(&program) {
             // A program gets each item of an array as an argument, but `a,b` as it was typed.
             args = args
                 .iter()

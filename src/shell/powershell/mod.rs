@@ -7,6 +7,7 @@ mod cursor;
 mod dotnet;
 mod expressions;
 mod strings;
+mod table;
 
 use self::cursor::Cursor;
 use super::machine::Machine;

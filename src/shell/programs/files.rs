@@ -157,13 +157,8 @@ fn filter(
     if files.is_empty() && recursive && command.stdin.is_none() {
         files.push(&here);
     }
-    touch_all(
-        machine,
-        index,
-        if options.has("in-place") { Access::Write } else { Access::Read },
-        &files,
-        recursive,
-    );
+    let kind = if options.has("in-place") { Access::Write } else { Access::Read };
+    touch_all(machine, index, kind, &files, recursive);
 }
 
 /// The file in `@file`, `name=@file;type=x`, `name@file` or `name=<file`.
@@ -191,13 +186,9 @@ fn tar(machine: &mut Machine, command: &Command, index: usize, spec: &str) {
             touch_all(machine, index, Access::Read, &options.operands, true);
         } else if options.has_any("x extract") {
             touch_all(machine, index, Access::Write, &options.operands, false);
-            touch_all(
-                machine,
-                index,
-                Access::Write,
-                options.has("directory").then_some(&Word::literal(".")).as_slice(),
-                false,
-            );
+            if options.has("directory") {
+                machine.touch(index, Access::Write, &Word::literal("."), false);
+            }
         }
     });
 }

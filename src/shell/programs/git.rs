@@ -85,23 +85,14 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
         }
         "checkout" => {
             let options = read("b= B= orphan=");
-            touch(
-                Access::Write,
-                options.operands.get(options.dashes.unwrap_or(1)..).unwrap_or_default(),
-                false,
-            );
+            let paths = options.operands.get(options.dashes.unwrap_or(1)..);
+            touch(Access::Write, paths.unwrap_or_default(), false);
         }
         "grep" => {
             let options = read("e= f< A= B= C= m= l|files-with-matches c|count q|quiet name-only");
             if !options.has_any("files-with-matches count quiet name-only") {
-                touch(
-                    Access::Read,
-                    options
-                        .operands
-                        .get(usize::from(!options.has_any("e f"))..)
-                        .unwrap_or_default(),
-                    false,
-                );
+                let patterns = usize::from(!options.has_any("e f"));
+                touch(Access::Read, options.operands.get(patterns..).unwrap_or_default(), false);
             }
         }
         "show" | "cat-file" | "diff" | "blame" | "annotate" | "log" => {

@@ -35,15 +35,8 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
                 let (folder, name) =
                     file.text.split_at(file.text.rfind(['/', '\\']).map_or(0, |at| at + 1));
                 let name = if name == "*.*" { "*" } else { name };
-                touch(
-                    Access::Delete,
-                    &[&if file.glob {
-                        file.with_text(format!("{folder}**/{name}"))
-                    } else {
-                        (*file).clone()
-                    }],
-                    true,
-                );
+                let everywhere = file.with_text(format!("{folder}**/{name}"));
+                touch(Access::Delete, &[if file.glob { &everywhere } else { file }], true);
             }
         }
         ("rd" | "rmdir" | "del" | "erase", _) => touch(Access::Delete, &files, has("s")),
@@ -55,11 +48,8 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         }
         ("robocopy", [source, target, ..]) => {
             touch(Access::Read, &[source], true);
-            touch(
-                if has("mir") || has("purge") { Access::Delete } else { Access::Write },
-                &[target],
-                has("mir") || has("purge"),
-            );
+            let purges = has("mir") || has("purge");
+            touch(if purges { Access::Delete } else { Access::Write }, &[target], purges);
         }
         ("copy" | "xcopy", [sources @ .., target]) => {
             transfer(machine, index, sources, target, Transfer::Copy)
@@ -68,13 +58,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
             transfer(machine, index, sources, target, Transfer::Move)
         }
         ("ren" | "rename", [source, name]) => {
-            transfer(
-                machine,
-                index,
-                &[source],
-                &source.child(&Word::literal("..")).child(name),
-                Transfer::Move,
-            );
+            transfer(machine, index, &[source], &source.sibling(name), Transfer::Move);
         }
         ("start", _) => {
             let words = command.args.iter().skip_while(|word| {

@@ -1,0 +1,41 @@
+//! Whether a command that goes through a folder would show anything of one file in it.
+
+use std::path::Path;
+
+use regex_lite::RegexBuilder;
+
+use crate::project::{Patterns, Subject, paths};
+use crate::shell::Sweep;
+use crate::{files, git};
+
+pub fn is_shown(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
+    is_read(sweep, folder, path) && shows_a_line(sweep, path)
+}
+
+fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
+    let relative = paths::within(path, folder).unwrap_or_else(|| paths::slashed(path));
+    let subject = Subject::relative(&relative);
+    let is_in = |patterns: &[String]| {
+        Patterns::new(patterns.iter().map(String::as_str)).map(|it| it.matches(&subject))
+    };
+    let is_ignored = || {
+        let repository = git::open(folder)?;
+        let relative = paths::within(&paths::real(path), &paths::real(repository.workdir()?))?;
+        repository.is_path_ignored(relative).ok()
+    };
+    let is_skipped = is_in(&sweep.exclude).unwrap_or(false)
+        || (sweep.skips_dotfiles && relative.split('/').any(|name| name.starts_with('.')))
+        || (sweep.skips_ignored && is_ignored() == Some(true));
+    !is_skipped && (sweep.include.is_empty() || is_in(&sweep.include).unwrap_or(true))
+}
+
+/// In doubt, it does.
+fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
+    let Ok(Some(bytes)) = files::read(path) else { return true };
+    let text = String::from_utf8_lossy(&bytes);
+    let finds = |expression: &String| {
+        let regex = RegexBuilder::new(expression).case_insensitive(true).multi_line(true).build();
+        regex.map_or(true, |regex| regex.is_match(&text))
+    };
+    sweep.expressions.is_empty() || sweep.expressions.iter().any(finds)
+}
