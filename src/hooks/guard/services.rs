@@ -68,7 +68,6 @@ const RESOURCES: Table = &[
     ("fly flyctl", "destroy"),
     ("heroku", "apps:destroy|destroy|addons:destroy"),
     ("gh glab", "repo delete"),
-    ("gh glab", "api -x|--method delete"),
     ("zfs zpool", "destroy"),
     ("lvremove vgremove pvremove", ""),
     ("wsl", "--unregister"),
@@ -77,11 +76,10 @@ const RESOURCES: Table = &[
 ];
 
 /// Flags whose value is a name or a query, whatever it spells.
-const NAMING_FLAGS: &str =
-    "-n --name --namespace --context --profile --project --query --filter --selector";
+const NAMING_FLAGS: &str = "-n --name --namespace --context --profile --project --query --filter --selector --bucket --key --prefix";
 /// After these verbs come only names and text.
 const HARMLESS_VERBS: &str = "create comment edit list ls cp get describe logs read show select can-i \
-    delete-message delete-item delete-object delete-tags";
+    plugin test output delete-message delete-item delete-object delete-tags";
 
 impl Guard<'_> {
     pub(super) fn check_services(&mut self, command: &Command) {
@@ -116,7 +114,9 @@ fn telling_args(command: &Command) -> Vec<String> {
     while let Some(arg) = args.next() {
         if among(HARMLESS_VERBS, &arg) || (has_containers && among("run exec", &arg)) {
             break;
-        } else if among(NAMING_FLAGS, &arg) {
+        } else if among(NAMING_FLAGS, &arg)
+            || (arg.starts_with("--") && arg.ends_with("-name") && !arg.contains('='))
+        {
             args.next();
         } else {
             telling.push(arg.trim_end_matches("=true").to_owned());

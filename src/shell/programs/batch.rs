@@ -100,7 +100,7 @@ fn parallel(machine: &mut Machine, command: &Command, index: usize) {
     let (template, listed) = rest
         .split_at(rest.iter().position(|word| word.text.starts_with(":::")).unwrap_or(rest.len()));
     let items = match listed.first().map(|separator| separator.text.as_str()) {
-        _ if options.has("dry-run") => return,
+        _ if options.has("dry-run") || listed.len() == 1 => return,
         Some(":::") => {
             listed.iter().filter(|word| !word.text.starts_with(":::")).cloned().collect()
         }
