@@ -76,7 +76,7 @@ impl Folder {
     }
 
     /// The file that lists `package` as a dependency.
-    pub(super) fn depends_on_python(&self, package: &str) -> Option<&'static str> {
+    pub fn depends_on_python(&self, package: &str) -> Option<&'static str> {
         let manifest = self.document("pyproject.toml");
         let mut lists = PYTHON_DEPENDENCIES.iter().filter_map(|list| manifest.pointer(list));
         if lists.any(|list| lists_requirement(list, package)) {

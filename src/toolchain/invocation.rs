@@ -19,7 +19,7 @@ pub const FILE: &str = "{file}";
 const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
 
 /// No colours, no questions, no watching, and no launcher that fetches a tool or a newer version.
-const UNATTENDED: [(&str, &str); 9] = [
+const UNATTENDED: [(&str, &str); 10] = [
     ("RUST_BACKTRACE", "0"),
     ("CI", "true"),
     ("NO_COLOR", "1"),
@@ -28,6 +28,7 @@ const UNATTENDED: [(&str, &str); 9] = [
     ("RUSTUP_AUTO_INSTALL", "0"),
     ("NO_UPDATE_NOTIFIER", "1"),
     ("DENO_NO_UPDATE_CHECK", "1"),
+    ("PYRIGHT_PYTHON_IGNORE_WARNINGS", "1"),
     ("CHECKPOINT_DISABLE", "1"),
 ];
 
@@ -121,7 +122,8 @@ impl Invocation {
 
     /// What the tool printed, with paths in its working folder made short.
     pub fn output(&self, finished: &Finished) -> String {
-        finished.output().replace(&*self.folder.join("").to_string_lossy(), "")
+        let folder = self.folder.join("").to_string_lossy().into_owned();
+        finished.output().replace(&format!("file://{folder}"), "").replace(&folder, "")
     }
 }
 
@@ -143,4 +145,28 @@ pub fn says_not_installed(code: Option<i32>, output: &str) -> Option<&str> {
     let is_it = |line: &&str| from_shell(line) || LAUNCHERS.iter().any(|it| line.contains(it));
     // A launcher has little else to say, while a failing test may print anything.
     output.lines().find(is_it).filter(|_| output.lines().count() <= 15)
+}
+
+/// An error if `tool` failed for want of something that we kept it from fetching.
+pub fn require_downloads(tool: &str, output: &str) -> Result<()> {
+    let (signs, remedy): (&[&str], _) = match tool {
+        "clippy" | "cargo check" | "cargo test" => (
+            &[
+                "but --offline was specified",
+                "using offline mode",
+                "in the offline mode",
+                "(--offline)",
+            ],
+            "cargo fetch",
+        ),
+        "go vet" | "go test" => (&["GOPROXY=off", "toolchain not available"], "go mod download"),
+        "dprint" => (&["Invalid proxy offline:"], "dprint check"),
+        _ => return Ok(()),
+    };
+    // Once tests have started, the words may be theirs.
+    let ran_tests = output.contains("test result:") || output.contains("--- FAIL");
+    if !ran_tests && signs.iter().any(|sign| output.contains(sign)) {
+        bail!("a dependency is not downloaded yet, and hookbelt fetches nothing. Run `{remedy}`.");
+    }
+    Ok(())
 }

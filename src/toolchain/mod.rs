@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub use evidence::{Found, Sign, Tool, biome_enables};
 pub use folder::Folder;
 use git2::Repository;
-pub use invocation::{Deadline, FILE, FILES, Invocation, says_not_installed};
+pub use invocation::{Deadline, FILE, FILES, Invocation, require_downloads, says_not_installed};
 pub use node::package_manager;
 pub use program::{Program, Source};
 

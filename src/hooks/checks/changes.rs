@@ -131,7 +131,7 @@ fn has_changed(file: &Path, since: SystemTime) -> bool {
 }
 
 /// What git tracks or could track, in submodules too; without git, what lies in source folders.
-fn sources(checkout: &Path) -> Vec<PathBuf> {
+pub fn sources(checkout: &Path) -> Vec<PathBuf> {
     let list = |git: crate::process::Job| {
         git::output(git.args([
             "ls-files",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::tables::{Call, Checker, Reading};
-use super::{Check, EXCLUDE, FILES, FIX, RUN, scripts};
+use super::{Check, DEPENDENTS, EXCLUDE, FILES, FIX, RUN, dependents, scripts};
 use crate::config::{Config, Options};
 use crate::hooks::scope::Scope;
 use crate::project::Project;
@@ -72,6 +72,23 @@ impl<'a> Chooser<'a> {
                 .for_each(|plan| plan.fixing = None);
         }
         choices
+    }
+
+    /// What would run in the packages that depend on `files`, each with the file that it is for.
+    pub(super) fn choose_for_dependents(&self, files: &[PathBuf]) -> Vec<(Choice, PathBuf)> {
+        // Halfway through a change, the packages that use it are expected to be broken.
+        let is_wanted = !self.check.runs_every_tool
+            && self.check.waits_for_stop(self.options)
+            && self.options.flag(&DEPENDENTS)
+            && !self.options.is_set(&RUN);
+        if !is_wanted {
+            return Vec::new();
+        }
+        let trails: Vec<_> = files.iter().filter_map(|file| self.scope.trail(file)).collect();
+        let choices = dependents::stand_ins(&trails).into_iter().flat_map(|(stand_in, file)| {
+            self.choose(&stand_in).into_iter().map(|choice| (choice, file.to_owned()))
+        });
+        choices.collect()
     }
 
     /// A first test, by the name alone.

@@ -2,6 +2,7 @@
 
 mod changes;
 mod choice;
+mod dependents;
 mod fix;
 mod output;
 mod runner;
@@ -14,7 +15,7 @@ use anyhow::Result;
 pub use choice::{Choice, Chooser};
 
 use super::{Context, Hook};
-use crate::client::{Moment, Tool, Trigger, Verdict};
+use crate::client::{Decision, Moment, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt, Options, Preset};
 use tables::Checker;
 use turn::Turn;
@@ -30,7 +31,7 @@ pub const LINT: Hook = Hook {
 pub const TYPECHECK: Hook = Hook {
     about: "Check types when Claude stops, and send it back to mend errors",
     details: concat!(include_str!("typecheck.md"), "\n", include_str!("at_stop.md")),
-    options: &[&RUN, &FILES, &EXCLUDE, &TYPES.when, &TYPES.timeout, &RETRIES, &BLOCK],
+    options: &[&RUN, &FILES, &EXCLUDE, &TYPES.when, &TYPES.timeout, &RETRIES, &BLOCK, &DEPENDENTS],
     on_with: Some(|options| TYPES.triggers(options)),
     ..Hook::new(TYPES.name, AT_STOP, |cx| TYPES.serve(cx))
 };
@@ -38,7 +39,7 @@ pub const TYPECHECK: Hook = Hook {
 pub const RUN_TESTS: Hook = Hook {
     about: "Run the tests when Claude stops, and send it back to mend failures",
     details: concat!(include_str!("run_tests.md"), "\n", include_str!("at_stop.md")),
-    options: &[&RUN, &FILES, &EXCLUDE, &TESTS.when, &TESTS.timeout, &RETRIES, &BLOCK],
+    options: &[&RUN, &FILES, &EXCLUDE, &TESTS.when, &TESTS.timeout, &RETRIES, &BLOCK, &DEPENDENTS],
     on_with: Some(|options| TESTS.triggers(options)),
     ..Hook::new(TESTS.name, AT_STOP, |cx| TESTS.serve(cx))
 };
@@ -61,6 +62,12 @@ const RETRIES: Opt =
 const BLOCK: Opt =
     Opt::new("block", Kind::Flag, "A failure at Stop sends Claude back; if off, you are only told")
         .preset(Preset::On);
+const DEPENDENTS: Opt = Opt::new(
+    "dependents",
+    Kind::Flag,
+    "Also check the workspace's packages that use a changed one",
+)
+.preset(Preset::On);
 const FIX: Opt = Opt::new("fix", Kind::Flag, "Let the linter apply its safe fixes first");
 
 /// What sets the three hooks apart.
@@ -69,6 +76,8 @@ pub struct Check {
     rows: &'static [&'static Checker],
     /// Linters complement each other, while two type checkers or test runners would do one job.
     runs_every_tool: bool,
+    /// It is slow, and would mostly repeat what an earlier check is sending Claude back for.
+    goes_last: bool,
     when: Opt,
     timeout: Opt,
 }
@@ -79,7 +88,8 @@ pub const CHECKS: [&Check; 3] = [&LINTING, &TYPES, &TESTS];
 const LINTING: Check =
     Check { runs_every_tool: true, ..Check::new("lint", tables::LINTERS, "edit", 90) };
 const TYPES: Check = Check::new("typecheck", tables::TYPE_CHECKERS, "stop", 180);
-const TESTS: Check = Check::new("run-tests", tables::TEST_RUNNERS, "stop", 420);
+const TESTS: Check =
+    Check { goes_last: true, ..Check::new("run-tests", tables::TEST_RUNNERS, "stop", 420) };
 
 impl Check {
     const fn new(
@@ -93,6 +103,7 @@ impl Check {
             name,
             rows,
             runs_every_tool: false,
+            goes_last: false,
             when: Opt::new("when", moments, "After edits, or when Claude stops")
                 .preset(Preset::Text(when)),
             timeout: Opt::new("timeout", Kind::Number, "Seconds for the whole check")
@@ -113,6 +124,9 @@ impl Check {
         let verdict = match cx.moment {
             Moment::Edited(files) => turn.after_edits(files),
             _ if cx.is_rehearsal => turn.rehearse(),
+            Moment::Stop(_) if self.goes_last && cx.so_far.decision == Decision::Deny => {
+                Ok(Verdict::pass())
+            }
             Moment::Stop(stop) if self.waits_for_stop(cx.options) => turn.at_stop(stop),
             Moment::Stop(_) => turn.review_edits(),
             _ => {

@@ -51,7 +51,7 @@ fn join(lines: &[&str]) -> String {
 }
 
 fn is_noise(line: &str) -> bool {
-    const STARTS: [&str; 9] = [
+    const STARTS: [&str; 10] = [
         "ok  \t",
         "?   \t",
         "PASS ",
@@ -60,12 +60,20 @@ fn is_noise(line: &str) -> bool {
         "Compiling ",
         "Checking ",
         "npm notice",
+        "For more information about this error",
         "note: run with `RUST_BACKTRACE",
     ];
+    const NPM_EPILOGUE: [&str; 6] =
+        ["Lifecycle script", "code ", "path ", "workspace ", "location ", "command "];
     let line = line.trim_start();
-    let is_foreign_frame =
-        line.starts_with("at ") && (line.contains("node_modules") || line.contains("node:"));
+    // In TAP, which Node's own test runner prints, a frame has no "at".
+    let is_foreign_frame = (line.starts_with("at ")
+        && (line.contains("node_modules") || line.contains("node:")))
+        || line.starts_with("node:internal/")
+        || (line.contains(" (node:") && line.ends_with(')'));
+    let from_npm = line.strip_prefix("npm error ").or(line.strip_prefix("npm ERR! "));
     line.is_empty()
+        || from_npm.is_some_and(|rest| NPM_EPILOGUE.iter().any(|it| rest.starts_with(it)))
         || is_foreign_frame
         || line.ends_with(" ... ok")
         || STARTS.iter().any(|it| line.starts_with(it))

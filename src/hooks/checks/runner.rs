@@ -13,7 +13,7 @@ use crate::hooks::scope::add_to_plan;
 use crate::process::{Finished, Missing, TimedOut};
 use crate::project::paths;
 use crate::text;
-use crate::toolchain::{Deadline, says_not_installed};
+use crate::toolchain::{Deadline, require_downloads, says_not_installed};
 
 #[derive(Default)]
 pub struct Results {
@@ -35,6 +35,10 @@ impl Failure {
         format!("{}:\n{}", self.headline, output::useful_part(&self.output, 3_000))
     }
 
+    pub fn finds_something_unused(&self) -> bool {
+        ["unused", "Unused", "never used", "not used"].iter().any(|it| self.output.contains(it))
+    }
+
     pub fn in_short(&self) -> String {
         format!("{}:\n{}", self.headline, output::useful_part(&self.output, 600))
     }
@@ -43,23 +47,26 @@ impl Failure {
 pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> Results {
     let deadline = Deadline::in_seconds(seconds);
     let mut results = Results::default();
-    let mut work: Vec<(Plan, Vec<PathBuf>)> = Vec::new();
     let mut files: Vec<_> = files.iter().map(|file| paths::real(file)).collect();
     files.sort();
     files.dedup();
-    for file in files {
-        for Choice { name, reason, plan } in chooser.choose(&file) {
-            match plan {
-                Ok(plan) => add_to_plan(&mut work, plan, file.clone()),
-                Err(error) => {
-                    results.note(cx.tell_once(format!("cannot run {name} ({reason}): {error:#}.")));
-                    results.not_passed.push(file.clone());
-                }
+    let choices = files
+        .iter()
+        .flat_map(|file| chooser.choose(file).into_iter().map(|choice| (choice, file.clone())));
+    let own = results.plan(cx, choices);
+    for (plan, files) in &own {
+        results.add(cx, plan, files, deadline);
+    }
+    // While a package is broken, those that use it would only repeat its errors.
+    if results.not_passed.is_empty() {
+        let mut dependents = results.plan(cx, chooser.choose_for_dependents(&files));
+        dependents.retain(|(plan, _)| own.iter().all(|(done, _)| done != plan));
+        for (plan, files) in &dependents {
+            results.add(cx, plan, files, deadline);
+            if deadline.remaining().is_zero() && !results.not_passed.is_empty() {
+                break;
             }
         }
-    }
-    for (plan, files) in work.iter().filter(|(plan, _)| plan.invocation.folder.is_dir()) {
-        results.add(cx, plan, files, deadline);
     }
     results.notes.check_failed = !results.not_passed.is_empty();
     results
@@ -68,6 +75,26 @@ pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> 
 impl Results {
     fn note(&mut self, note: Verdict) {
         self.notes = std::mem::take(&mut self.notes).and(note);
+    }
+
+    /// Each distinct run, with the files that it is for.
+    fn plan(
+        &mut self,
+        cx: &Context,
+        choices: impl IntoIterator<Item = (Choice, PathBuf)>,
+    ) -> Vec<(Plan, Vec<PathBuf>)> {
+        let mut work = Vec::new();
+        for (Choice { name, reason, plan }, file) in choices {
+            match plan {
+                Ok(plan) if !plan.invocation.folder.is_dir() => {}
+                Ok(plan) => add_to_plan(&mut work, plan, file),
+                Err(error) => {
+                    self.note(cx.tell_once(format!("cannot run {name} ({reason}): {error:#}.")));
+                    self.not_passed.push(file);
+                }
+            }
+        }
+        work
     }
 
     fn add(&mut self, cx: &Context, plan: &Plan, files: &[PathBuf], deadline: Deadline) {
@@ -142,6 +169,7 @@ fn read(plan: &Plan, finished: &Finished, files: &[PathBuf]) -> Result<Option<St
     if let Some(line) = says_not_installed(finished.code, &output) {
         bail!("{} ({line})", Missing("a program that it needs".into()));
     }
+    require_downloads(&plan.invocation.name, &output)?;
     if let Reading::CannotRunWith(signs) = plan.reading
         && signs.iter().any(|sign| output.contains(sign))
     {

@@ -127,13 +127,23 @@ const RUFF: Checker = Checker {
 const CLIPPY: Checker = Checker {
     reading: Reading::WarningsInFiles,
     ..Checker::new(cargo("clippy", &["rs"]), |_, folder| {
-        one(folder, &["clippy", "--quiet", "--all-targets", "--no-deps", "--message-format=short"])
+        one(
+            folder,
+            &[
+                "clippy",
+                "--offline",
+                "--quiet",
+                "--all-targets",
+                "--no-deps",
+                "--message-format=short",
+            ],
+        )
     })
 };
 
 const GO_VET: Checker = Checker {
     reading: Reading::CannotRunWith(&["build constraints exclude all Go files"]),
-    ..Checker::new(go("go vet", &["go"]), |trail, _| one(trail.own_folder(), &["vet", "."]))
+    ..Checker::new(go("go vet", &["go"]), |trail, _| offline_go(trail.own_folder(), &["vet", "."]))
 };
 
 const TYPE_SCRIPT: Checker = Checker::new(
@@ -200,7 +210,7 @@ const PYRIGHT: Checker = Checker::new(
 );
 
 const CARGO_CHECK: Checker = Checker::new(cargo("cargo check", &[RUST]), |_, folder| {
-    one(folder, &["check", "--quiet", "--all-targets", "--message-format=short"])
+    one(folder, &["check", "--offline", "--quiet", "--all-targets", "--message-format=short"])
 });
 
 const TEST_SCRIPT: Checker = Checker::new(
@@ -236,11 +246,12 @@ const PYTEST: Checker = Checker {
     )
 };
 
-const CARGO_TEST: Checker =
-    Checker::new(cargo("cargo test", &[RUST]), |_, folder| one(folder, &["test", "--quiet"]));
+const CARGO_TEST: Checker = Checker::new(cargo("cargo test", &[RUST]), |_, folder| {
+    one(folder, &["test", "--offline", "--quiet"])
+});
 
 const GO_TEST: Checker =
-    Checker::new(go("go test", &["go go.mod"]), |_, folder| one(folder, &["test", "./..."]));
+    Checker::new(go("go test", &["go go.mod"]), |_, folder| offline_go(folder, &["test", "./..."]));
 
 impl Checker {
     const fn new(tool: Tool, calls: fn(&Trail, &Folder) -> Result<Vec<Call>>) -> Self {
@@ -269,6 +280,12 @@ const fn go(name: &'static str, takes: &'static [&'static str]) -> Tool {
 pub fn call(folder: &Folder, arguments: &[&str]) -> Call {
     let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
     Call { arguments, folder: folder.path.clone(), ..Call::default() }
+}
+
+/// Private modules pass the proxy by, unless `GONOPROXY` says otherwise.
+fn offline_go(folder: &Folder, arguments: &[&str]) -> Result<Vec<Call>> {
+    let variables = vec![("GOPROXY", "off".into()), ("GONOPROXY", "none".into())];
+    Ok(vec![Call { variables, ..call(folder, arguments) }])
 }
 
 fn one(folder: &Folder, arguments: &[&str]) -> Result<Vec<Call>> {

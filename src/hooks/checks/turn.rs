@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Bookmark, Changes, now_for_files};
-use super::runner::{self, Results};
+use super::runner::{self, Failure, Results};
 use super::{BLOCK, Check, Chooser, RETRIES};
 use crate::client::{Action, Moment, Stop, Verdict};
 use crate::hooks::Context;
@@ -67,7 +67,9 @@ impl Turn<'_> {
             });
         }
         let reports = failures.iter().map(|failure| Verdict::tell_claude(failure.in_full()));
-        Ok(notes.and(reports.collect()))
+        let may_be_early = failures.iter().any(Failure::finds_something_unused);
+        let advice = may_be_early.then(|| Verdict::tell_claude(KEEP_UNUSED));
+        Ok(notes.and(reports.chain(advice).collect()))
     }
 
     /// At Stop, for a check that runs after edits: whether what it found then has been mended.
@@ -159,6 +161,7 @@ impl Turn<'_> {
     }
 }
 
+const KEEP_UNUSED: &str = "If your next edit uses what is unused here, leave it in.";
 const ADVICE: &str =
     "Mend this before you finish. If your changes did not cause it, tell the user instead.";
 

@@ -122,7 +122,7 @@ const SOURCES: &[&str] = &[
     "!{index.*,main.*,types.*,__init__.py,__main__.py,setup.py,build.rs,mod.rs,lib.rs}",
     "!{docs,examples,scripts,migrations,benches,vendor}/",
 ];
-const TESTS: &[&str] = &[
+pub const TEST_FILES: &[&str] = &[
     "{test,tests,__tests__,spec,e2e,*.tests}/",
     "*{.test,.spec,_test,_spec}.*",
     "test_*",
@@ -132,7 +132,7 @@ const TESTS: &[&str] = &[
 
 fn untested(index: &Index, objects: &Odb, files: &[StagedFile]) -> Result<Vec<Problem>> {
     let (sources, tests) =
-        (Patterns::new(SOURCES.iter().copied())?, Patterns::new(TESTS.iter().copied())?);
+        (Patterns::new(SOURCES.iter().copied())?, Patterns::new(TEST_FILES.iter().copied())?);
     let is_test = |path: &str| tests.matches(&Subject::relative(path));
     let tested: HashSet<_> =
         index.paths()?.iter().filter(|path| is_test(path)).map(|path| topic(path)).collect();

@@ -98,6 +98,8 @@ impl<'a> Chooser<'a> {
         };
         let name = row.tool.name.to_owned();
         let plan = trail.program(row.tool.source, &trail.own_folder().path).map(|program| {
+            let variables = row.variables.iter().map(|&(name, value)| (name, value.into()));
+            let program = program.with_variables(variables.collect());
             let rewrites = arguments.iter().any(|argument| argument == toolchain::FILES);
             let mut invocation = Invocation { name: name.clone(), program, arguments, folder };
             let mut warm = None;

@@ -101,6 +101,7 @@ impl Plan {
         if let Some(line) = crate::toolchain::says_not_installed(finished.code, &output) {
             bail!("{line}");
         }
+        crate::toolchain::require_downloads(&self.invocation.name, &output)?;
         Ok(output)
     }
 }

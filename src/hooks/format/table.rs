@@ -17,6 +17,8 @@ pub struct Formatter {
     pub tool: Tool,
     /// Its plugins and overrides can add any kind of file, so it is offered those that nobody takes.
     pub is_extensible: bool,
+    /// For its environment.
+    pub variables: &'static [(&'static str, &'static str)],
     /// Given the folder that shows the sign. `None` if the project excludes the file.
     pub call: fn(&Trail, &Folder) -> Result<Option<Call>>,
 }
@@ -58,7 +60,7 @@ pub const FORMATTERS: [&Formatter; 14] = [
     &TERRAFORM,
 ];
 
-// On its standard output, older biome replaces some characters that are not ASCII.
+// As a filter it overlooks `files.includes`, and older versions replace some characters.
 const BIOME: Formatter = Formatter::new(
     Tool {
         source: Source::Npm("@biomejs/biome", "biome"),
@@ -77,7 +79,14 @@ const OXFMT: Formatter = Formatter::new(
     },
     |trail, folder| {
         let ignore_files = prettier::as_arguments(&prettier::all_ignore_files(trail, folder));
-        with(call(folder, &["--no-error-on-unmatched-pattern", FILES]), ignore_files)
+        // As a filter it refuses the lockfiles that it otherwise skips, and whatever a script of
+        // settings prints would end up in the file.
+        let has_script = folder.has("oxfmt.config.ts") || folder.has("oxfmt.config.mts");
+        let arguments = match has_script || trail.is_one_of("json jsonc yaml yml") {
+            true => ["--no-error-on-unmatched-pattern", FILES],
+            false => ["--stdin-filepath", FILE],
+        };
+        with(call(folder, &arguments), ignore_files)
     },
 );
 
@@ -101,15 +110,20 @@ pub const PRETTIER: Formatter = Formatter::new(
 )
 .extensible();
 
-const DPRINT: Formatter = Formatter::new(
-    Tool {
-        source: Source::Npm("dprint", "dprint"),
-        configured_by: &[FileAs("dprint", "json jsonc"), FileAs(".dprint", "json jsonc")],
-        ..Tool::new("dprint", &[SCRIPTS, WEB])
-    },
-    |_, folder| call(folder, &["fmt", "--stdin", FILE]),
-)
-.extensible();
+const DPRINT: Formatter = Formatter {
+    // It has no offline switch, but a proxy that it cannot use fails each download before it starts.
+    variables: &[("HTTPS_PROXY", UNUSABLE_PROXY), ("HTTP_PROXY", UNUSABLE_PROXY), ("NO_PROXY", "")],
+    ..Formatter::new(
+        Tool {
+            source: Source::Npm("dprint", "dprint"),
+            configured_by: &[FileAs("dprint", "json jsonc"), FileAs(".dprint", "json jsonc")],
+            ..Tool::new("dprint", &[SCRIPTS, WEB])
+        },
+        |_, folder| call(folder, &["fmt", "--stdin", FILE]),
+    )
+    .extensible()
+};
+const UNUSABLE_PROXY: &str = "offline://none";
 
 // As a filter it would not know the file's name, and so not its exclusions.
 const DENO: Formatter = Formatter::new(
@@ -239,7 +253,7 @@ const TERRAFORM: Formatter = Formatter::new(
 
 impl Formatter {
     const fn new(tool: Tool, call: fn(&Trail, &Folder) -> Result<Option<Call>>) -> Self {
-        Self { tool, is_extensible: false, call }
+        Self { tool, is_extensible: false, variables: &[], call }
     }
 
     const fn extensible(self) -> Self {

@@ -128,3 +128,59 @@ fn a_fix_that_drops_an_import_is_taken_back() {
     turn(&project, lint, "a.py", "import a\nimport unused\n");
     assert_eq!(project.read("a.py"), "import a\nimport unused\n");
 }
+
+#[test]
+fn the_packages_that_use_a_changed_one_are_checked_too() {
+    let package = |name: &str, used: &str| {
+        let scripts = r#""scripts": {"test": "jest"}"#;
+        format!(r#"{{"name": "{name}", {scripts}, "dependencies": {{"{used}": "*"}}}}"#)
+    };
+    let [core, ui, app, other] =
+        [("core", "app"), ("ui", "core"), ("app", "ui"), ("other", "react")]
+            .map(|(a, b)| package(a, b));
+    for root in [
+        ("package.json", r#"{"workspaces": ["p/*", "!p/old"]}"#),
+        ("package.json", r#"{"workspaces": {"packages": ["./p/**", "!p/old"]}}"#),
+        (
+            "pnpm-workspace.yaml",
+            "packages:\r\n  # all\r\n  - 'p/*'\r\n  - \"!p/old\"\r\nx:\r\n  - q/*",
+        ),
+    ] {
+        let files = [
+            root,
+            ("p/core/package.json", &core),
+            ("p/ui/package.json", &ui),
+            ("p/app/package.json", &app),
+            ("p/other/package.json", &other),
+            ("p/old/package.json", &ui),
+            ("q/fixture/package.json", &ui),
+        ];
+        let folders = |hook, file| {
+            let calls = calls(hook, file, &files);
+            calls.split("; ").map(|it| it.split(':').next().unwrap()).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(folders("run-tests", "p/core/a.ts"), "core ui app");
+        assert_eq!(folders("run-tests", "p/core/a.test.ts"), "core");
+        assert_eq!(folders("run-tests --exclude p/ui/", "p/core/a.ts"), "core app");
+        assert_eq!(folders("run-tests --dependents=false", "p/core/a.ts"), "core");
+    }
+    let uv = [
+        ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['p/*']\n[tool.mypy]"),
+        ("p/core/pyproject.toml", "project.name = 'core'"),
+        ("p/app/pyproject.toml", "project = { name = 'app', dependencies = ['core'] }"),
+    ];
+    assert_eq!(calls("typecheck", "p/core/a.py", &uv), "root: mypy p/core; root: mypy p/app");
+}
+
+#[test]
+fn the_tests_wait_until_the_type_check_lets_claude_go() {
+    let project = Project::new()
+        .config("[typecheck]\nrun = 'types'\n[run-tests]\nrun = 'tests'")
+        .program("types", "echo mismatch; exit 1")
+        .program("tests", "echo wrong sum; exit 1")
+        .file("a.ts", "1");
+    project.run(after(edit("a.ts")));
+    let first = project.run(stop());
+    assert!(first.reason().contains("mismatch") && !first.reason().contains("sum"), "{first}");
+    assert!(project.run(stop()).reason().contains("wrong sum"));
+}

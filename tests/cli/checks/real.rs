@@ -150,6 +150,23 @@ fn cargo() {
 }
 
 #[test]
+#[ignore = "needs cargo"]
+fn cargo_finds_the_crate_that_broke_and_fetches_nothing() {
+    let package = |name| format!("[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n");
+    let project = Project::repository()
+        .file("Cargo.toml", "[workspace]\nmembers = ['core', 'app']\nresolver = '3'")
+        .file("core/Cargo.toml", package("sums"))
+        .file("app/Cargo.toml", package("app") + "maths = { package = 'sums', path = '../core' }")
+        .file("app/src/lib.rs", "pub use maths::one;");
+    let texts = ["pub fn uno() {}", "cargo check failed in app", "pub fn one() {}"];
+    assert_checks(&project, "typecheck", "core/src/lib.rs", texts);
+
+    let manifest = package("sums") + "itoa = '=0.1.0'";
+    let reply = turn(&project, "typecheck", "core/Cargo.toml", &manifest);
+    assert!(reply.for_person().ends_with("Run `cargo fetch`."), "{reply}");
+}
+
+#[test]
 #[ignore = "needs go"]
 fn go() {
     // Building the standard library anew for each scratch home would take a minute.
@@ -159,4 +176,7 @@ fn go() {
     assert_checks(&project, "lint", "a/a.go", [bad, "self-assignment", "package a"]);
     let bad = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fatal(\"no sum\") }";
     assert_checks(&project, "run-tests", "a/a_test.go", [bad, "no sum", "package a"]);
+
+    let reply = turn(&project, "run-tests", "go.mod", "module shop\ngo 1.99.0\n");
+    assert!(reply.for_person().ends_with("Run `go mod download`."), "{reply}");
 }

@@ -186,3 +186,13 @@ fn terraform() {
     );
     assert_refuses(&project, "infra/broken.tf", "locals  {\n");
 }
+
+#[test]
+#[ignore = "needs dprint"]
+fn dprint_fetches_no_plugin() {
+    let config = r#"{"plugins": ["https://plugins.invalid/typescript.wasm"]}"#;
+    let project =
+        Project::repository().npm("dprint").file("dprint.json", config).file("a.ts", MESSY);
+    let reply = edited(&project, "a.ts");
+    assert!(reply.for_person().ends_with("Run `dprint check`."), "{reply}");
+}
