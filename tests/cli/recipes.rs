@@ -179,7 +179,7 @@ fn recipes_that_run_tools_find_the_projects_own() {
     const UNTIDY: &str = "pub fn a( ){let unused=1;}\n#[test]fn fails(){panic!(\"on purpose\")}\n";
     for (name, source, expected) in [
         ("format", UNTIDY, "src/lib.rs"),
-        ("lint", "pub fn a() -> bool { 1 == 1 }\n", "eq_op"),
+        ("lint", "pub fn a() -> bool { 1 == 1 }\n", "equal expressions"),
         ("typecheck", "pub fn a() -> u8 { \"\" }\n", "mismatched types"),
         ("run-tests", UNTIDY, "on purpose"),
         ("rust", UNTIDY, "on purpose"),
@@ -189,4 +189,26 @@ fn recipes_that_run_tools_find_the_projects_own() {
         let replies = Installed::new(name, project).turn("src/lib.rs", source);
         assert!(replies.contains(expected), "{name}: {replies}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs prettier and eslint"]
+fn frontend_formats_fixes_logs_and_notifies_in_a_package_with_its_own_rules() {
+    let rules =
+        "export default [{ rules: { 'no-var': 2, 'prefer-const': 2, 'no-unused-vars': 2 } }];";
+    let project = Project::repository()
+        .npm("prettier")
+        .npm("eslint")
+        .env("SSH_TTY", "remote")
+        .file("web/eslint.config.mjs", rules);
+    let installed = Installed::new("frontend", project);
+    let replies = installed.turn("web/a.js", "import  a from 'a'\nvar c=2\nf(c)\n");
+    assert_eq!(installed.project.read("web/a.js"), "import a from \"a\";\nlet c = 2;\nf(c);\n");
+    for expected in
+        ["prettier reformatted", "eslint fixed", "'a' is defined", "leave it in", "terminal"]
+    {
+        assert!(replies.contains(expected), "{expected}: {replies}");
+    }
+    assert!(installed.project.read(".claude/change-log.txt").contains("web/a.js"));
 }
