@@ -9,10 +9,12 @@ use clap::{Arg, ArgMatches};
 use super::recipes::{self, Recipe};
 use super::setup::{self, Setup, switch};
 use super::terminal::{DIM, WARN, complain, paint, say};
-use super::{Command, serve};
+use super::{Command, init, serve};
 use crate::client::settings;
-use crate::config::ConfigText;
-use crate::{files, hooks, state};
+use crate::config::{ConfigText, Layer, Source};
+use crate::hooks::{self, Caller};
+use crate::project::Project;
+use crate::{files, state};
 
 pub const ADD: Command = Command { define: define_add, run: add };
 pub const REMOVE: Command = Command { define: define_remove, run: remove };
@@ -84,12 +86,12 @@ fn add(matches: &ArgMatches) -> Result<ExitCode> {
         let _ = remember(&setup, &recipes, &before);
     }
     setup.finish()?;
-    for hook in recipes
-        .iter()
-        .filter_map(|recipe| hooks::find(recipe.name))
-        .filter(|hook| !is_on(hook.name))
-    {
-        say(paint(DIM, format_args!("Options for [{0}]: hookbelt {0} --help", hook.name)));
+    let config = setup.config()?;
+    let new: Vec<_> =
+        Caller::Run.hooks(&config).map(|hook| hook.name).filter(|name| !is_on(name)).collect();
+    if let Some(first) = new.first().filter(|_| !setup.is_dry_run) {
+        let options = paint(DIM, format_args!("(for options: hookbelt {first} --help)"));
+        say(format_args!("Turned on: {} {options}", new.join(", ")));
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -120,25 +122,43 @@ fn remove(matches: &ArgMatches) -> Result<ExitCode> {
         Some(original) => setup.write(original)?,
         None => take_out(&mut setup, &recipes).and_then(|()| setup.finish())?,
     }
-    let (config, pasted) = (hooks::load_config(&project), serve::pasted_hooks(&project));
-    let is_still_on =
-        |name: &str| config.is_on(name) || pasted.iter().any(|(hook, _)| hook.name == name);
-    for recipe in recipes.iter().filter(|recipe| !setup.is_dry_run && is_still_on(recipe.name)) {
-        say(paint(
-            WARN,
-            format_args!(
-                "{} is still on in another file; try --user, --local or neither.",
-                recipe.name
-            ),
-        ));
+    if !setup.is_dry_run {
+        recipes.iter().for_each(|recipe| warn_if_still_on(&project, recipe.name));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn warn_if_still_on(project: &Project, name: &str) {
+    let config = hooks::load_config(project);
+    let turns_it_on = |source: &Source| {
+        let mut alone = hooks::empty_config();
+        alone.read(source.layer, &source.path);
+        config.is_on(name) && alone.is_on(name)
+    };
+    for source in config.sources.iter().filter(|source| turns_it_on(source)) {
+        let flag = match source.layer {
+            Layer::User => " --user",
+            Layer::Local => " --local",
+            _ => "",
+        };
+        let file = project.show(&source.path);
+        say(paint(
+            WARN,
+            format_args!("{name} is still on in {file}: hookbelt remove{flag} {name}"),
+        ));
+    }
+    if serve::pasted_hooks(project).iter().any(|(hook, _)| hook.name == name) {
+        say(paint(WARN, format_args!("{name} is still pasted into another settings file.")));
+    }
 }
 
 fn take_out(setup: &mut Setup, recipes: &[&Recipe]) -> Result<()> {
     // Removing the section that has the mistake is a fair way to mend a file.
     let needed_before = setup.needs().unwrap_or_default();
-    let mut text = ConfigText::new(setup.config_text.as_deref().unwrap_or_default());
+    let named = recipes.iter().filter_map(|recipe| hooks::find(recipe.name));
+    let text = setup.config_text.clone().unwrap_or_default();
+    let mut text =
+        ConfigText::new(&named.fold(text, |text, hook| init::without_comments_on(hook, &text)));
     for recipe in recipes {
         if let Some(hook) = hooks::find(recipe.name) {
             let top_level =

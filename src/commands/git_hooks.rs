@@ -33,15 +33,15 @@ pub fn install(project: &Project, dry_run: bool) -> Result<()> {
         let existing = files::read(&path).ok().flatten().unwrap_or_default();
         let words = call.split(" --").next().unwrap_or(call);
         if String::from_utf8_lossy(&existing).contains(words) {
-            say(format_args!("{} {shown}, which already calls hookbelt", paint(GOOD, "Kept")));
+            say(format_args!("{} {shown}, which already calls hookbelt", paint(GOOD, "kept   ")));
         } else if path.symlink_metadata().is_ok() {
-            let kept = paint(WARN, "Kept");
+            let kept = paint(WARN, "kept   ");
             say(format_args!("{kept} {shown}, which is another tool's. Have it run: {call}"));
         } else if dry_run {
-            say(format_args!("Would write {shown}"));
+            say(format_args!("would create {shown}"));
         } else {
             write_script(&path, call)?;
-            say(format_args!("{} {shown}", paint(GOOD, "Wrote")));
+            say(format_args!("{} {shown}", paint(GOOD, "created")));
         }
     }
     if is_shared {

@@ -8,8 +8,8 @@ use clap::ArgMatches;
 use super::setup::{self, Setup, switch};
 use super::terminal::{BOLD, WARN, paint, say};
 use super::{Command, git_hooks, recipes};
-use crate::config::Layer;
-use crate::hooks::{self, Caller, commit_lint};
+use crate::config::{self, Layer};
+use crate::hooks::{self, Caller, Hook, commit_lint};
 use crate::project::Project;
 use crate::{git, process};
 
@@ -64,9 +64,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 
     let on: Vec<_> = Caller::Run.hooks(&config).map(|hook| hook.name).collect();
     say(format_args!("\nOn: {}", if on.is_empty() { "nothing".to_owned() } else { on.join(", ") }));
-    if setup.layer == Layer::Project {
-        say("Claude Code ignores a project's settings when it is started in a subfolder;\n\
-             `hookbelt init --user` or `hookbelt init --local` covers that case.");
+    let has_local = config::locations(&project)
+        .iter()
+        .any(|(layer, path)| *layer == Layer::Local && path.exists());
+    if setup.layer == Layer::Project && !has_local {
+        say("If you start Claude Code in a subfolder, also run `hookbelt init --local`.");
     }
     if process::find_on_path("hookbelt").is_err() {
         say(paint(
@@ -74,7 +76,8 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             "hookbelt is not on PATH, so Claude Code will not find it. Install it first.",
         ));
     }
-    let fitting = recipes::fitting(&project);
+    let texts: Vec<_> = config.sources.iter().map(|source| source.text.as_str()).collect();
+    let fitting = recipes::fitting(&project, &texts.join("\n"));
     if setup.layer != Layer::User && !fitting.is_empty() {
         say(format_args!(
             "Recipes that fit this project: {}",
@@ -91,13 +94,21 @@ pub fn starter(project: &Project, layer: Layer) -> String {
     if layer != Layer::User && follows_conventional_commits(project) {
         names.push(commit_lint::HOOK.name);
     }
-    let sections = names.into_iter().filter_map(hooks::find).map(|hook| {
-        let body =
-            SECTION_BODIES.iter().find(|(name, _)| *name == hook.name).map_or("", |(_, body)| body);
-        format!("\n# {}\n[{}]\n{body}", hook.about, hook.name)
-    });
+    let sections = names.into_iter().filter_map(hooks::find).map(section);
     let version = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
     format!("{PREAMBLE}min-version = \"{version}\"\n{}", sections.collect::<String>())
+}
+
+fn section(hook: &Hook) -> String {
+    let body = SECTION_BODIES.iter().find(|(name, _)| *name == hook.name).map_or("", |(_, it)| it);
+    format!("\n# {}\n[{}]\n{body}", hook.about, hook.name)
+}
+
+/// `text` without the comments that [`starter`] wrote about `hook`.
+pub fn without_comments_on(hook: &Hook, text: &str) -> String {
+    let section = section(hook);
+    let is_ours = |line: &str| line.starts_with('#') && section.lines().any(|it| it == line);
+    text.split_inclusive('\n').filter(|line| !is_ours(line.trim_end())).collect()
 }
 
 /// At least four in five of the latest commits do, merges and the first commit aside.

@@ -28,14 +28,25 @@ const SIGNS: &[(&str, &[&str])] = &[
 
 pub fn find(name: &str) -> Result<&'static Recipe> {
     RECIPES.iter().find(|recipe| recipe.name == name).ok_or_else(|| {
-        let nearest = text::nearest(name, RECIPES.iter().map(|recipe| recipe.name)).unwrap_or_default();
-        anyhow!("there is no hook or recipe `{name}`; did you mean `{nearest}`? `hookbelt list` shows them all")
+        let nearest =
+            text::nearest(name, RECIPES.iter().map(|recipe| recipe.name)).unwrap_or_default();
+        let is_slip =
+            nearest.contains(name) || strsim::jaro_winkler(&name.to_lowercase(), nearest) > 0.8;
+        let guess = if is_slip { format!("; did you mean `{nearest}`?") } else { ".".into() };
+        anyhow!("there is no hook or recipe `{name}`{guess} `hookbelt list` shows them all")
     })
 }
 
-pub fn fitting(project: &Project) -> Vec<&'static str> {
+/// Those that the configuration `text` does not have yet.
+pub fn fitting(project: &Project, text: &str) -> Vec<&'static str> {
+    let marks = text.lines().filter_map(|line| line.split_once("# recipe: "));
+    let added: Vec<_> = marks.flat_map(|(_, names)| names.split(',').map(str::trim)).collect();
     let fits = |files: &[&str]| files.iter().any(|file| project.root.join(file).exists());
-    SIGNS.iter().filter(|(_, files)| fits(files)).map(|(name, _)| *name).collect()
+    SIGNS
+        .iter()
+        .filter(|(name, files)| !added.contains(name) && fits(files))
+        .map(|(name, _)| *name)
+        .collect()
 }
 
 impl Recipe {

@@ -106,6 +106,7 @@ fn print_shows_the_snippet_and_a_slip_gets_the_nearest_name() {
     let project = Project::new();
     assert!(project.cli("add --print protect").stdout.contains(r#""command": "hookbelt protect""#));
     assert!(project.cli("add fronted").stderr.contains("did you mean `frontend`?"));
+    assert!(!project.cli("add xyzzy").stderr.contains("did you mean"));
     assert_eq!(bytes(&project), [None, None]);
 }
 
@@ -113,4 +114,19 @@ fn print_shows_the_snippet_and_a_slip_gets_the_nearest_name() {
 fn init_suggests_the_recipes_that_fit() {
     let project = Project::new().file("package.json", "{}").file("bun.lock", "");
     assert!(project.cli("init").stdout.contains("hookbelt add node use-bun\n"));
+    assert!(
+        project.cli("add node").stdout.contains("Turned on: lint, typecheck, run-tests, rules")
+    );
+    assert!(project.cli("init").stdout.contains("hookbelt add use-bun\n"));
+}
+
+#[test]
+fn remove_takes_the_starters_comments_along_and_names_what_keeps_a_hook_on() {
+    let project = Project::new();
+    succeeds(&project, "init --user");
+    succeeds(&project, "init");
+    let output = project.cli("remove protect");
+    assert!(output.stdout.contains("hookbelt.toml: hookbelt remove --user protect"), "{output}");
+    let config = project.read(CONFIG);
+    assert!(config.contains("\"\n\n# Stop destructive commands\n[guard]"), "{config}");
 }

@@ -23,9 +23,11 @@ fn assert_people_meet_the_rules(project: &Project) {
 #[test]
 fn real_commits_are_checked() {
     let project = Project::repository();
-    assert!(project.cli(INIT).stdout.contains("Wrote .git/hooks/commit-msg"));
+    assert!(project.cli(INIT).stdout.contains("created .git/hooks/commit-msg"));
     assert_people_meet_the_rules(&project);
-    assert!(project.cli(INIT).stdout.contains("Kept .git/hooks/pre-commit, which already calls"));
+    assert!(
+        project.cli(INIT).stdout.contains("kept    .git/hooks/pre-commit, which already calls")
+    );
 }
 
 #[test]
@@ -36,7 +38,7 @@ fn the_hooks_path_is_respected_and_another_tools_hook_is_kept() {
         project
             .cli("init --git-hooks --dry-run")
             .stdout
-            .contains("Would write .githooks/commit-msg")
+            .contains("would create .githooks/commit-msg")
     );
     assert!(!project.path(".githooks/commit-msg").exists());
     assert!(project.cli(INIT).stdout.contains("Have it run: hookbelt commit-check --staged"));

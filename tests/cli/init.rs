@@ -14,7 +14,7 @@ fn json_in(project: &Project, name: &str) -> Value {
 fn it_protects_at_once_and_is_idempotent() {
     let project = Project::new();
     let first = project.cli("init");
-    assert!(first.stdout.contains("--user") && first.stdout.contains("subfolder"), "{first}");
+    assert!(first.stdout.contains("--local") && first.stdout.contains("subfolder"), "{first}");
     assert_eq!(project.run(edit(".env")).decision(), "deny");
     assert!(project.run(session_start("startup")).is_silent());
     assert_eq!(

@@ -43,3 +43,15 @@ fn with_no_setup_try_shows_what_init_would_give() {
     let output = Project::new().cli("try edit .env").stdout;
     assert!(output.starts_with("Nothing is set up here") && output.contains("deny"), "{output}");
 }
+
+#[test]
+fn try_edit_names_the_tools_that_would_follow() {
+    let project = Project::new().env("PATH", "").config("[format]\n[run-tests]").file("go.mod", "");
+    assert_snapshot!(project.cli("try edit a.go"), @"
+    pass    no opinion
+    Asked: format, run-tests
+    then    format runs gofmt (go.mod), but gofmt is not installed, or not on PATH
+    then    run-tests runs go test (go.mod), but go is not installed, or not on PATH
+    [exit 0]
+    ");
+}

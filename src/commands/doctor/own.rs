@@ -138,7 +138,7 @@ fn blame(report: &mut Report, mistake: &Mistake, fallback: &Spot) {
     let at = spot(mistake.origin.as_ref(), fallback);
     report
         .error(BAD_CONFIGURATION, at, sentence(&mistake.message))
-        .remedy("Until it is mended, a guard asks about every call and other hooks do nothing.");
+        .remedy("Until it is mended, a guard that it affects asks about every call, and any other such hook does nothing.");
 }
 
 /// Reports a message that may start with `file:line: `.

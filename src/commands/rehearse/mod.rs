@@ -12,7 +12,7 @@ use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, hanging, paint, say, signal};
 use super::{Command, init, serve, setup};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
-use crate::hooks::{self, Call, Caller, notify, rules};
+use crate::hooks::{self, Call, Caller, checks, format, notify, rules};
 use crate::project::Project;
 use crate::shell::{Access, Dialect, Script};
 use crate::text;
@@ -68,7 +68,45 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             std::fs::File::open(path()).with_context(|| format!("cannot read {}", words()))?,
         ),
     };
-    rehearse(&payload, &project).map(|()| ExitCode::SUCCESS)
+    if rehearse(&payload, &project)? != Decision::Deny && kind == "edit" {
+        show_tools(&project, &path());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What would run once `file` has been edited.
+fn show_tools(project: &Project, file: &Path) {
+    for (caller, config) in configured(project) {
+        let is_on = |name: &str| caller.hooks(&config).any(|hook| hook.name == name);
+        let show = |hook: &str, tool: &str, reason: &str, obstacle: Option<String>| {
+            let obstacle = obstacle.map(|it| paint(WARN, format_args!(", but {it}")));
+            let line = text::one_line(&format!("{hook} runs {tool} ({reason})"));
+            say(format_args!("{} {line}{}", paint(DIM, "then   "), obstacle.unwrap_or_default()));
+        };
+        // A mistake in a section is for `doctor` and the hook itself to report.
+        if is_on(format::HOOK.name)
+            && let Ok(Some(it)) =
+                format::Chooser::new(project, &config).and_then(|it| it.choose(file))
+        {
+            show(
+                format::HOOK.name,
+                &it.name,
+                &it.reason,
+                it.installed().err().map(|it| it.to_string()),
+            );
+        }
+        for check in checks::CHECKS.into_iter().filter(|check| is_on(check.name)) {
+            let chooser = checks::Chooser::new(check, project, &config);
+            for it in chooser.iter().flat_map(|chooser| chooser.choose(file)) {
+                show(
+                    check.name,
+                    &it.name,
+                    &it.reason,
+                    it.installed().err().map(|it| it.to_string()),
+                );
+            }
+        }
+    }
 }
 
 fn check_rules(project: &Project) -> Result<ExitCode> {
@@ -120,7 +158,7 @@ fn send_notification(project: &Project) -> Result<ExitCode> {
     Ok(code)
 }
 
-fn rehearse(payload: &Payload, project: &Project) -> Result<()> {
+fn rehearse(payload: &Payload, project: &Project) -> Result<Decision> {
     let event = payload.event().map_err(|damaged| anyhow::anyhow!(damaged.cause))?;
     let elsewhere = event
         .cwd
@@ -151,23 +189,29 @@ fn rehearse(payload: &Payload, project: &Project) -> Result<()> {
     if matches!(event.moment, Moment::AfterTool(_) | Moment::Stop(_)) {
         say(paint(DIM, "Hooks that change files or start programs do not do so here."));
     }
-    Ok(())
+    Ok(verdict.decision)
 }
 
-/// `run` and each hook that is pasted into the settings, as the client would call them.
-fn callers(project: &Project) -> Vec<(Caller, Config)> {
+/// `run`, then each hook that is pasted into the settings, as the client would call them.
+fn configured(project: &Project) -> Vec<(Caller, Config)> {
     let pasted = serve::pasted_hooks(project).into_iter().filter_map(|(hook, words)| {
         let caller = Caller::Pasted(hook);
         Some((caller, serve::configure(caller, serve::read_flags(caller, &words).ok()?, project)))
     });
-    let mut callers: Vec<_> = pasted.collect();
-    let mut config = hooks::load_config(project);
-    if callers.is_empty() && config.sources.is_empty() && config.mistakes().next().is_none() {
+    [(Caller::Run, hooks::load_config(project))].into_iter().chain(pasted).collect()
+}
+
+/// The same, or the starter set where there is nothing.
+fn callers(project: &Project) -> Vec<(Caller, Config)> {
+    let mut callers = configured(project);
+    if let [(_, config)] = &mut callers[..]
+        && config.sources.is_empty()
+        && config.mistakes().next().is_none()
+    {
         say(paint(DIM, "Nothing is set up here, so this is what `hookbelt init` would give."));
         let text = init::starter(project, Layer::Project);
         config.add(Source { layer: Layer::Project, path: Path::new("hookbelt.toml").into(), text });
     }
-    callers.insert(0, (Caller::Run, config));
     callers
 }
 
