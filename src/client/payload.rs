@@ -1,6 +1,7 @@
 //! The client's payload to an [`Event`].
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::io::Read;
 use std::path::PathBuf;
 
@@ -12,7 +13,9 @@ pub const MAX_PAYLOAD_MIB: usize = 64;
 
 /// The bytes that the client sent.
 pub struct Payload {
-    text: String,
+    bytes: Vec<u8>,
+    /// The text, if the bytes are not that already.
+    converted: OnceCell<String>,
     fault: Option<String>,
 }
 
@@ -35,20 +38,20 @@ impl Payload {
             Ok(_) => None,
             Err(error) => Some(error.to_string()),
         };
-        let text = match encoding_rs::UTF_8.decode(&bytes).0 {
-            Cow::Borrowed(text) if text.len() == bytes.len() => None,
-            text => Some(text.into_owned()),
-        };
-        Self { text: text.or_else(|| String::from_utf8(bytes).ok()).unwrap_or_default(), fault }
+        Self { bytes, converted: OnceCell::new(), fault }
     }
 
     pub fn event(&self) -> Result<Event<'_>, Damaged> {
+        let text = match encoding_rs::UTF_8.decode(&self.bytes).0 {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.converted.get_or_init(|| text),
+        };
         let parsed = match &self.fault {
             Some(fault) => Err(fault.clone()),
-            None => parse(&self.text),
+            None => parse(text),
         };
         parsed.map_err(|cause| Damaged {
-            event_name: recover_event_name(&self.text),
+            event_name: recover_event_name(text),
             cause: format!("the client's payload cannot be read: {cause}"),
         })
     }

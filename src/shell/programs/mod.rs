@@ -47,5 +47,6 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
 
 /// Whether the space-separated `names` include `name`.
 pub(crate) fn among(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|candidate| candidate == name)
+    // Most lists do not hold the name at all, and a plain search finds that out far sooner.
+    names.contains(name) && names.split_ascii_whitespace().any(|candidate| candidate == name)
 }
