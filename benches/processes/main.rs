@@ -68,6 +68,8 @@ fn build_empty_program() -> PathBuf {
     std::fs::write(folder.join("empty.rs"), "fn main() {}").unwrap();
     let mut rustc = Command::new("rustc");
     rustc.current_dir(folder).args(["-O", "-Clto", "-Cstrip=symbols", "empty.rs"]);
+    // As in build.rs.
+    rustc.args(cfg!(all(target_os = "linux", target_env = "gnu")).then_some("-Clink-arg=-no-pie"));
     assert!(rustc.status().unwrap().success());
     folder.join("empty").with_extension(env::consts::EXE_EXTENSION)
 }

@@ -68,7 +68,10 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         .iter()
         .any(|(layer, path)| *layer == Layer::Local && path.exists());
     if setup.layer == Layer::Project && !has_local {
-        say("If you start Claude Code in a subfolder, also run `hookbelt init --local`.");
+        say(
+            "Claude Code ignores these settings when it is started in a subfolder. To cover that,\n\
+             also run `hookbelt init --local` or `hookbelt init --user` here.",
+        );
     }
     if process::find_on_path("hookbelt").is_err() {
         say(paint(

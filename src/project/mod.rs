@@ -98,10 +98,11 @@ impl Project {
         Subject { absolute, in_home, in_checkouts, in_a_checkout, is_folder: false }
     }
 
-    /// `path` as a message should name it: from the project's root, else from `~`, else whole.
+    /// `path` as a message should name it: from the checkout in use, else from `~`, else whole.
     pub fn show(&self, path: &Path) -> String {
-        let in_root =
-            paths::within(path, &self.root).or_else(|| paths::within(path, self.real_root()));
+        let checkout = self.checkout();
+        let roots = [&checkout, &paths::real(&checkout), &self.root, self.real_root()];
+        let in_root = roots.into_iter().find_map(|root| paths::within(path, root));
         let shown = match in_root {
             Some(relative) if relative.is_empty() => ".".to_owned(),
             Some(relative) => relative,

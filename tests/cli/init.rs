@@ -14,7 +14,10 @@ fn json_in(project: &Project, name: &str) -> Value {
 fn it_protects_at_once_and_is_idempotent() {
     let project = Project::new();
     let first = project.cli("init");
-    assert!(first.stdout.contains("--local") && first.stdout.contains("subfolder"), "{first}");
+    assert!(
+        ["subfolder", "--local", "--user"].iter().all(|it| first.stdout.contains(it)),
+        "{first}"
+    );
     assert_eq!(project.run(edit(".env")).decision(), "deny");
     assert!(project.run(session_start("startup")).is_silent());
     assert_eq!(
@@ -94,6 +97,19 @@ fn user_and_local_have_files_of_their_own() {
     /.claude/hookbelt.local.toml
     /.claude/settings.local.json
     ");
+}
+
+#[test]
+fn user_and_local_each_cover_a_start_in_a_subfolder() {
+    for flag in ["--user", "--local"] {
+        let project = Project::new().file(".git/HEAD", "");
+        project.cli("init");
+        let subfolder = project.path("web");
+        let project = project.env("CLAUDE_PROJECT_DIR", subfolder);
+        assert!(project.run(session_start("startup")).for_person().contains("init --local"));
+        project.cli(&format!("init {flag}"));
+        assert!(project.run(session_start("startup")).is_silent(), "{flag}");
+    }
 }
 
 #[test]

@@ -128,6 +128,7 @@ fn anchored_patterns_hold_in_a_worktree_and_in_a_submodule() {
     let in_worktree =
         |path| project.run(with(edit(path), json!({ "cwd": ".claude/worktrees/t1" })));
     assert_eq!(in_worktree(".claude/worktrees/t1/config/a").decision(), "deny");
+    assert!(in_worktree(".claude/worktrees/t1/.env").reason().contains("protect: .env holds"));
     assert!(in_worktree(".claude/worktrees/t1/src/config/a").is_silent());
     assert_eq!(in_worktree("vendor/lib/a.c").decision(), "deny");
 }

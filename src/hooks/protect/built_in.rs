@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::files;
+use crate::project::{Patterns, Subject};
 
 /// Names of dotenv files. They match a file's own name only: a folder called `.env` is a virtualenv.
 pub const DOTENV: &[&str] = &[".env", ".env.*", ".env-*", ".env_*", ".env~", "*.env", ".dev.vars"];
@@ -109,6 +110,25 @@ pub const SETTINGS: &[&str] = &[
     "managed-settings.json",
 ];
 
+/// Whether one of these lists covers `path`. Compiling them whole would cost more than all the
+/// rest of a call, so only the patterns whose first word occurs in the path are compiled.
+pub fn covers(patterns: &'static [&'static str], path: &str, is_folder: bool) -> bool {
+    let folded = path.to_lowercase();
+    let may_match = |pattern: &&str| {
+        let is_special = |c| matches!(c, '!' | '*' | '/');
+        pattern
+            .split(is_special)
+            .find(|word| !word.is_empty())
+            .is_none_or(|word| folded.contains(word))
+    };
+    let candidates = compile(patterns.iter().copied().filter(may_match));
+    !candidates.is_empty() && candidates.matches(&Subject::relative(path).folder(is_folder))
+}
+
+pub fn compile(patterns: impl Iterator<Item = &'static str>) -> Patterns<'static> {
+    Patterns::new(patterns).expect("built-in patterns are valid")
+}
+
 /// Whether a name such as `.env.example` or `sample.env` says that the file holds no real values.
 pub fn is_template(name: &str) -> bool {
     let is_harmless = |part: &str| HARMLESS_PARTS.iter().any(|it| it.eq_ignore_ascii_case(part));
@@ -135,5 +155,20 @@ pub fn is_harmless_after_all(path: &Path, name: &str) -> bool {
                     && !name.contains("priv"))
         }
         Err(_) => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_is_plain_enough_for_the_shortcut() {
+        for pattern in [DOTENV, PRIVATE_KEYS, CREDENTIALS, SETTINGS].concat() {
+            assert!(
+                !pattern.contains(|c: char| c.is_uppercase() || "?[{\\".contains(c)),
+                "{pattern}"
+            );
+        }
     }
 }

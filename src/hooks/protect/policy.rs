@@ -1,5 +1,6 @@
 //! Whether one path is protected, and by which entry.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,13 +11,10 @@ use crate::client::settings;
 use crate::config::{self, Config, Options};
 use crate::project::{Patterns, Project, Subject, paths};
 
-/// The built-in entries and every layer's lists, compiled.
+/// The built-in entries, and every layer's lists.
 pub struct Policy<'a> {
     project: &'a Project,
     layers: Vec<Lists<'a>>,
-    dotenv: Patterns<'static>,
-    private_keys: Patterns<'static>,
-    credentials: Patterns<'static>,
 }
 
 struct Lists<'a> {
@@ -61,13 +59,7 @@ impl<'a> Policy<'a> {
                 reason: options.text_in(layer, &REASON).or(options.text(&REASON)),
             })
         };
-        Ok(Self {
-            project,
-            layers: options.layers().map(lists).collect::<Result<_>>()?,
-            dotenv: built_in_patterns(built_in::DOTENV),
-            private_keys: built_in_patterns(built_in::PRIVATE_KEYS),
-            credentials: built_in_patterns(built_in::CREDENTIALS),
-        })
+        Ok(Self { project, layers: options.layers().map(lists).collect::<Result<_>>()? })
     }
 
     /// Why Claude may not see the content of `path`, or of the file that it links to.
@@ -91,7 +83,7 @@ impl<'a> Policy<'a> {
         is_folder: bool,
         changes: bool,
     ) -> Option<Protection<'a>> {
-        let subject = std::cell::LazyCell::new(|| self.project.subject(path).folder(is_folder));
+        let subject = LazyCell::new(|| self.project.subject(path).folder(is_folder));
         let listed = self
             .layers
             .iter()
@@ -106,15 +98,12 @@ impl<'a> Policy<'a> {
 
     fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {
         let name = path.file_name()?.to_string_lossy();
-        let by_name = Subject::relative(&name);
-        let (rule, holds) = if !is_folder && self.dotenv.matches(&by_name) {
+        let is_named = |patterns| !is_folder && built_in::covers(patterns, &name, false);
+        let (rule, holds) = if is_named(built_in::DOTENV) {
             ("dotenv", "secrets")
-        } else if !is_folder && self.private_keys.matches(&by_name) {
+        } else if is_named(built_in::PRIVATE_KEYS) {
             ("private-key", "a private key")
-        } else if self
-            .credentials
-            .matches(&Subject::relative(&paths::slashed(path)).folder(is_folder))
-        {
+        } else if built_in::covers(built_in::CREDENTIALS, &paths::slashed(path), is_folder) {
             ("credentials", "credentials")
         } else {
             return None;
@@ -128,7 +117,7 @@ impl<'a> Policy<'a> {
     fn read_only(
         &self,
         path: &Path,
-        subject: &std::cell::LazyCell<Subject, impl FnOnce() -> Subject>,
+        subject: &LazyCell<Subject, impl FnOnce() -> Subject>,
     ) -> Option<Protection<'a>> {
         let name = path.file_name()?;
         if let Some((_, updated_by)) =
@@ -137,7 +126,7 @@ impl<'a> Policy<'a> {
             return Some(Protection::Lockfile { updated_by });
         }
         let mentions_git = path.iter().any(|name| name.eq_ignore_ascii_case(".git"));
-        if mentions_git && built_in_patterns(built_in::GIT_DATA).matches(subject) {
+        if mentions_git && built_in::compile(built_in::GIT_DATA.iter().copied()).matches(subject) {
             return Some(Protection::GitData);
         }
         self.is_settings(path).then_some(Protection::Settings)
@@ -153,7 +142,7 @@ impl<'a> Policy<'a> {
         // The user's folder may have any name, and dotfile managers link these files elsewhere.
         let mut in_force =
             settings::locations(self.project).into_iter().chain(config::locations(self.project));
-        built_in_patterns(built_in::SETTINGS).matches(&Subject::relative(&paths::slashed(path)))
+        built_in::covers(built_in::SETTINGS, &paths::slashed(path), false)
             || in_force
                 .any(|(_, file)| file == path || (file.exists() && paths::real(&file) == path))
     }
@@ -174,8 +163,4 @@ impl<'a> Lists<'a> {
 
 fn through_links<T>(path: &Path, judge: impl Fn(&Path) -> Option<T>) -> Option<T> {
     judge(path).or_else(|| judge(&Some(paths::real(path)).filter(|real| real != path)?))
-}
-
-fn built_in_patterns(patterns: &'static [&'static str]) -> Patterns<'static> {
-    Patterns::new(patterns.iter().copied()).expect("built-in patterns are valid")
 }

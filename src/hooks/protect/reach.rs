@@ -24,7 +24,7 @@ impl<'a> Reach<'a> {
     pub fn of_script(&self, script: &Script) -> Verdict {
         let mut seen = HashSet::new();
         let effects = script.effects.iter().filter(|effect| {
-            let is_plain = !effect.recursive && !effect.word.glob && effect.content.is_none();
+            let is_plain = !effect.recursive && !effect.word.glob && !is_copy(effect);
             !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text))
         });
         let verdicts =
@@ -238,4 +238,8 @@ fn copies_template(effect: &Effect) -> bool {
         return false;
     };
     source.file_name().is_some_and(|name| built_in::is_template(&name.to_string_lossy()))
+}
+
+fn is_copy(effect: &Effect) -> bool {
+    effect.content.as_ref().is_some_and(|content| matches!(content.origin, Origin::File(_)))
 }
