@@ -11,6 +11,7 @@ use crate::text::excerpt;
 
 const MAX_STEPS: usize = 20_000;
 const MAX_DEPTH: usize = 48;
+const MAX_EFFECTS: usize = 200;
 const MAX_TEXT: usize = 32 << 10;
 
 /// A question whose answer is only known when the hook runs.
@@ -212,6 +213,9 @@ impl<'a> World<'a> {
     pub fn write(&mut self, sink: &Sink, text: &str) -> Result<(), Stop> {
         match sink {
             _ if text.is_empty() => {}
+            _ if text.len() > MAX_TEXT || self.effects.len() > MAX_EFFECTS => {
+                return unknown("it is too intricate");
+            }
             Sink::Stream(stream) => {
                 self.effects.push(Effect::Print { stream: *stream, text: text.to_owned() })
             }

@@ -175,6 +175,8 @@ fn a_huge_or_deep_script_is_no_fault() {
         nested("{ ", ";}"),
         nested(": ${a:-", "}"),
         ": && ".repeat(5000) + ":",
+        "a=x;".to_owned() + &r#"a=("${a[@]}" "${a[@]}");"#.repeat(60),
+        "f() { f; f; }; f".to_owned(),
     ] {
         executable(&project, "a.sh", &script);
         assert!(!ids(&project).contains('!'), "{script:.20}");

@@ -57,7 +57,7 @@ impl Data {
 
     /// Only as deep as a reply is.
     pub fn json(&self) -> Result<Value, Stop> {
-        self.json_within(4)
+        self.json_within(3)
     }
 
     fn json_within(&self, depth: usize) -> Result<Value, Stop> {

@@ -37,6 +37,7 @@ impl<'s> Shell<'s, '_, '_> {
                 }
                 _ => fields.push(self.text(phrase, io)?),
             }
+            World::bounded(fields.join(" "))?;
         }
         Ok(fields)
     }
