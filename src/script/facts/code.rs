@@ -30,11 +30,10 @@ pub fn read(reader: &mut Reader, code: &str, language: Language, scope: &mut Sco
         {
             continue;
         }
-        reader.facts.note(token.text);
+        if token.kind != Kind::Mark { reader.facts.note(token.text); }
         let mut site = Site { reader, scope, token, before, after, language };
         if token.is_string() {
-            site.string();
-        } else {
+            site.string(); } else if token.kind == Kind::Name {
             site.input();
             site.output();
             site.import();
