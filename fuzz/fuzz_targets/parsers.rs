@@ -13,6 +13,7 @@ use hookbelt::config::{ConfigText, Layer, Options, Source};
 use hookbelt::project::paths::{self, Flavour};
 use hookbelt::project::{Patterns, Project, Subject};
 use hookbelt::script::facts::Facts;
+use hookbelt::script::meaning;
 use hookbelt::shell::outline;
 use hookbelt::{hooks, secret, text};
 use serde_json::{Value, json};
@@ -120,9 +121,8 @@ fn handler(value: Value) {
     }
     SETTINGS.with(|(document, project)| {
         let event = "PreToolUse";
-        Facts::of(
-            &Handler { document, event, matcher: "", value: &value, position: (0, 0) },
-            project,
-        );
+        let handler = Handler { document, event, matcher: "", value: &value, position: (0, 0) };
+        Facts::of(&handler, project);
+        drop(meaning::of(&handler, &["Edit", "Bash"], project));
     });
 }

@@ -60,8 +60,9 @@ pub enum Shape {
     Text,
     OneOf(&'static str),
     Switch,
+    /// Above 0.
     Number,
-    Seconds,
+    Command,
     List,
     Texts,
     Object,
@@ -70,8 +71,8 @@ pub enum Shape {
 
 /// Each shape, and the keys of a handler that have it.
 pub const HANDLER_KEYS: &[(Shape, &str)] = &[
-    (Shape::Text, "type command prompt url server tool if model statusMessage"),
-    (Shape::Seconds, "timeout"),
+    (Shape::Text, "type command prompt url server tool if statusMessage"),
+    (Shape::Number, "timeout"),
     (Shape::Texts, "args allowedEnvVars"),
     (Shape::Switch, "once async asyncRewake continueOnBlock"),
     (Shape::Object, "headers input"),
@@ -81,14 +82,16 @@ pub const HANDLER_KEYS: &[(Shape, &str)] = &[
 
 /// Settings whose wrong type makes the client drop the whole file. It forgives some others.
 pub const SETTINGS: &[(Shape, &str)] = &[
-    (Shape::Text, "model outputStyle language apiKeyHelper plansDirectory"),
+    (Shape::Text, "model outputStyle language apiKeyHelper plansDirectory agent"),
     (Shape::Number, "cleanupPeriodDays"),
-    (Shape::Object, "env permissions sandbox statusLine enabledPlugins"),
+    (Shape::Command, "statusLine"),
+    (Shape::Object, "env permissions sandbox enabledPlugins"),
     (Shape::ObjectOrSwitch, "attribution"),
     (
         Shape::Switch,
         "includeCoAuthoredBy includeGitInstructions alwaysThinkingEnabled respectGitignore \
-         disableAllHooks spinnerTipsEnabled",
+         disableAllHooks spinnerTipsEnabled enableAllProjectMcpServers autoMemoryEnabled verbose \
+         fastMode",
     ),
     (Shape::List, "permissions/allow permissions/deny permissions/ask"),
     (Shape::Texts, "permissions/additionalDirectories companyAnnouncements"),
@@ -104,8 +107,8 @@ impl Shape {
             Self::Text => value.is_string(),
             Self::OneOf(choices) => value.as_str().is_some_and(|text| among(choices, text)),
             Self::Switch => value.is_boolean(),
-            Self::Number => value.is_number(),
-            Self::Seconds => value.as_f64().is_some_and(|seconds| seconds > 0.0),
+            Self::Number => value.as_f64().is_some_and(|number| number > 0.0),
+            Self::Command => value["type"].is_string(),
             Self::List => value.is_array(),
             Self::Texts => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
             Self::Object => value.is_object(),
@@ -118,8 +121,8 @@ impl Shape {
             Self::OneOf(choices) => return format!("one of {}", choices.replace(' ', ", ")),
             Self::Text => "text in quotes",
             Self::Switch => "true or false, without quotes",
-            Self::Number => "a number, without quotes",
-            Self::Seconds => "a number of seconds above 0, without quotes",
+            Self::Number => "a number above 0, without quotes",
+            Self::Command => r#"an object such as {"type": "command", "command": "…"}"#,
             Self::List => "a list",
             Self::Texts => "a list of text",
             Self::Object | Self::ObjectOrSwitch => "an object",

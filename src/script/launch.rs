@@ -52,7 +52,7 @@ const WRAPPERS: &[(&str, &str)] = &[
 
 /// Interpreters, with the flags that introduce code and the flags that take another value.
 const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
-    ("sh bash zsh dash", Language::Shell, "-c -lc -ec -ic -euc", "-o -eo -euo"),
+    ("sh bash zsh dash", Language::Shell, "-c", "-o -eo -euo"),
     ("python py", Language::Python, "-c", "-X -W"),
     (
         "node bun deno tsx ts-node",
@@ -66,7 +66,7 @@ const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
         "-command -c",
         "-executionpolicy -ep -windowstyle -w -inputformat -outputformat",
     ),
-    ("ruby perl php", Language::Other, "-e -ne -pe -r", ""),
+    ("ruby perl php", Language::Other, "-e -r", ""),
 ];
 
 /// `python` for `/usr/bin/python3.12` and `Python.exe`.
@@ -97,7 +97,13 @@ pub fn target(words: &[&str]) -> Target {
         let flag =
             if language == Language::PowerShell { word.to_lowercase() } else { (*word).to_owned() };
         let has_more = next + 1 < words.len();
-        if among(code_flags, &flag) && has_more {
+        // The letter may end a bundle, as in `bash -lc` or `perl -ne`.
+        let is_bundle = language != Language::PowerShell
+            && flag.len() < 6
+            && !flag.starts_with("--")
+            && flag.starts_with('-')
+            && flag.ends_with(&code_flags[1..2]);
+        if (is_bundle || among(code_flags, &flag)) && has_more {
             return Target::Inline(next + 1, language);
         } else if flag == "-m" && has_more {
             return Target::Program(next + 1);
@@ -109,16 +115,23 @@ pub fn target(words: &[&str]) -> Target {
             next += 1;
         } else if language == Language::PowerShell && !flag.ends_with(".ps1") {
             return Target::Inline(next, language);
-        } else if word.contains(['.', '/', '\\', '$'])
-            && !word.contains("npm:")
-            && !word.contains("://")
-        {
+        } else if is_file_name(word) {
             return Target::Script(next, language);
         } else {
             break;
         }
     }
     Target::Program(at)
+}
+
+/// As opposed to a package's script, a URL or code.
+fn is_file_name(word: &str) -> bool {
+    let has_scheme = word
+        .get(2..)
+        .is_some_and(|rest| rest.contains(':') && !rest.contains('$') && !word.starts_with('$'));
+    (word.contains(['/', '\\', '$']) || Language::of_name(word).is_some())
+        && !has_scheme
+        && !word.contains([';', '\n'])
 }
 
 fn past_wrappers(words: &[&str]) -> usize {

@@ -51,9 +51,20 @@ fn variable(report: &mut Report, case: &Case, variable: &VariableUse) -> bool {
         {
             return false;
         }
+        Some(_)
+            if !name.starts_with("CLAUDE_")
+                && !is_in_handler
+                && (!case.handler.is_about_tools() || name != name.to_uppercase()) =>
+        {
+            return false;
+        }
         Some(_) if variable.has_default && facts.reads_input => return false,
         Some(field) => {
-            let is_needed = !facts.reads_input && !among("session_id cwd message", field);
+            // With a default, `CLAUDE_COMMAND` may well be a setting of the script's own.
+            let is_plain = !variable.has_default
+                || ["TOOL", "FILE", "INPUT", "PROMPT"].iter().any(|it| name.contains(it));
+            let is_needed =
+                is_plain && !facts.reads_input && !among("session_id cwd message", field);
             (
                 is_needed,
                 format!(

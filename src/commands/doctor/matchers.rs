@@ -46,7 +46,7 @@ fn names(report: &mut Report, case: &Case, known: &'static str) {
         matcher.split(['|', ',']).map(str::trim).filter(|it| !it.is_empty()).collect();
     let is_rule = |choice: &&str| {
         choice
-            .split_once(['(', ':'])
+            .split_once(['(', ':', '.'])
             .is_some_and(|(tool, _)| among(TOOLS, tool) || among(FORMER_TOOLS, tool))
     };
     // `Task(Create|Update)` and `Bash(Output)?` are expressions that do match.
@@ -58,7 +58,7 @@ fn names(report: &mut Report, case: &Case, known: &'static str) {
             "A matcher sees only the tool's name, so `{}` never matches.",
             excerpt(rule, 60)
         );
-        let tool = rule.split(['(', ':']).next().unwrap_or_default();
+        let tool = rule.split(['(', ':', '.']).next().unwrap_or_default();
         let remedy = if handler.event == "PermissionRequest" {
             "To approve a command, use `hookbelt approve`; `hookbelt migrate` rewrites this for you.".to_owned()
         } else {

@@ -71,7 +71,8 @@ fn missing_program(report: &mut Report, case: &Case, run: &Run) {
     let is_name = run.program.chars().all(|c| c.is_alphanumeric() || "._-+ ".contains(c));
     // On Windows, Git Bash brings programs of its own, and PowerShell has its cmdlets.
     let may_be_hidden = (cfg!(windows) && (!is_common || among("bash sh", &run.program)))
-        || case.facts.assigned.contains("PATH");
+        || case.facts.assigned.contains("PATH")
+        || (case.facts.changes_environment && run.place.file.is_none());
     let is_in_script = run.place.file.is_some();
     if !is_name || may_be_hidden || (is_in_script && (!is_common || run.words.is_empty())) {
         return;

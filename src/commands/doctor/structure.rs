@@ -124,7 +124,7 @@ impl File<'_, '_> {
                     .error(
                         WRONG_TYPE,
                         self.at(&pointer),
-                        format!("`{key}` has a value of the wrong kind, {DROPPED}."),
+                        format!("`{key}` has a value that the client refuses, {DROPPED}."),
                     )
                     .remedy(format!("Make it {}.", shape.describe()))
                     .repair(

@@ -30,10 +30,19 @@ pub fn read(reader: &mut Reader, code: &str, language: Language, scope: &mut Sco
         {
             continue;
         }
-        if token.kind != Kind::Mark { reader.facts.note(token.text); }
+        // A variable named after a key of the reply is not yet that key.
+        let is_key = after.first().is_some_and(|it| it.is(": , }"))
+            || before.last().is_some_and(|it| it.is("."));
+        let is_namesake = language == Language::JavaScript
+            && token.is("additionalContext permissionDecision")
+            && !is_key;
+        if token.kind != Kind::Mark && !is_namesake {
+            reader.facts.note(token.text);
+        }
         let mut site = Site { reader, scope, token, before, after, language };
         if token.is_string() {
-            site.string(); } else if token.kind == Kind::Name {
+            site.string();
+        } else if token.kind == Kind::Name {
             site.input();
             site.output();
             site.import();

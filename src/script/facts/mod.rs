@@ -50,6 +50,8 @@ pub struct Facts {
     words: Vec<std::ops::Range<usize>>,
     /// Some of the code was not seen, so nothing follows from what is absent.
     pub is_partial: bool,
+    /// It loads code that may define functions or add to PATH.
+    pub changes_environment: bool,
     pub syntax_error: Option<(String, Place)>,
     /// Inline code whose inner double quotes the shell takes out.
     pub lost_quotes: Option<Place>,
@@ -243,9 +245,7 @@ impl Reader<'_> {
             (Target::Script(_, language), Some(file)) => {
                 self.script(file, Some(language), &mut inner)
             }
-            (_, Some(file))
-                if file.word.text.contains(['/', '\\']) && !file.word.text.starts_with('@') =>
-            {
+            (_, Some(file)) if is_path(&file.word.text, &words[..at]) => {
                 self.script(file, None, &mut inner);
             }
             _ => self.facts.is_partial |= tool.is_none() && !shell::is_utility(words[0]),
@@ -313,6 +313,13 @@ impl Reader<'_> {
         self.read(&text, language, scope);
         scope.place = caller;
     }
+}
+
+/// After `npx` or `uvx`, a name with a slash is a package.
+fn is_path(word: &str, wrappers: &[&str]) -> bool {
+    let names_package =
+        wrappers.iter().any(|it| crate::shell::among("npx bunx uvx pipx dlx tool", it));
+    word.contains(['/', '\\']) && (!names_package || word.starts_with(['.', '/']))
 }
 
 /// Empty for what is there but is not for reading: a large program, or a package's folder.

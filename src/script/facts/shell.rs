@@ -11,7 +11,7 @@ use crate::shell::outline::{self, Assignment, Node, Phrase, Piece, Redirect, Sta
 
 const BUILTINS: &str = "echo printf read set shopt trap test [ true false : exit return break \
     continue shift unset wait cd pushd popd type hash umask mapfile readarray let getopts disown \
-    kill pwd alias";
+    kill pwd alias ulimit jobs builtin unalias";
 /// Programs that neither speak to the client nor decide for the hook.
 const UTILITIES: &str = "cat grep egrep sed awk tr cut head tail sort uniq wc date mkdir touch rm \
     cp mv ls find dirname basename realpath readlink tee sleep jq git mktemp stat which xargs \
@@ -272,15 +272,22 @@ impl Walk<'_, '_> {
                     .filter(|_| folder.known)
                     .map(|it| self.reader.project.resolve(&folder.text, it));
             }
-            ("command", ["-v", names @ ..]) | ("which" | "type" | "hash", names) => {
+            ("command", ["-v" | "-V", names @ ..]) | ("which" | "type" | "hash", names) => {
                 facts.probed.extend(names.iter().map(|name| (*name).to_owned()));
             }
             ("read" | "mapfile", _) => operands().for_each(|name| self.set(name, None, scope)),
             ("source" | ".", [_, ..]) => {
+                facts.changes_environment = true;
                 if program == "source" {
                     self.bash_only("source", scope);
                 }
                 self.reader.script(&arguments[1], Some(Language::Shell), scope);
+            }
+            ("set", _) if rest.contains(&"--") => scope.has_arguments = true,
+            ("eval", _) => (facts.is_partial, facts.changes_environment) = (true, true),
+            ("exec" | "command", _) => {
+                let skipped = 1 + rest.iter().take_while(|word| word.starts_with('-')).count();
+                self.reader.run(&arguments[skipped..], scope);
             }
             _ if self.functions.contains(program) => self.message.extend([&rest.join(" "), "\n"]),
             _ if among(BUILTINS, program) => {}

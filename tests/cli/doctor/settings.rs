@@ -17,6 +17,8 @@ fn what_makes_the_client_drop_hooks_is_an_error() {
         (r#"{"cleanupPeriodDays": "9"}"#.into(), "!wrong-type"),
         (r#"{"permissions": {"allow": "Read"}}"#.into(), "!wrong-type"),
         (r#"{"hooks": {"Stop": [], "Stop": []}}"#.into(), "!duplicate-key"),
+        (r#"{"cleanupPeriodDays": 0}"#.into(), "!wrong-type"),
+        (r#"{"statusLine": {"command": "a"}}"#.into(), "!wrong-type"),
         (r#"{"Stop": []}"#.into(), "!misplaced-hooks"),
         (r#"{"hooks": []}"#.into(), "!malformed-hook"),
         (r#"{"hooks": {"Stop": [{"command": "true"}]}}"#.into(), "!malformed-hook"),
@@ -73,6 +75,8 @@ fn matchers_are_read_as_the_client_reads_them() {
     for (event, matcher, expected) in [
         ("PreToolUse", "Bash(cargo test*)", never),
         ("PreToolUse", "Bash:git push", never),
+        ("PreToolUse", "Bash.*push", never),
+        ("PreToolUse", "Edit.*|Bash", ""),
         ("PreToolUse", "Edit|Bash(rm *)", doubtful),
         ("PostToolUse", "edit|write", never),
         ("PostToolUse", "MultiEdit", never),
