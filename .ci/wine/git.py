@@ -29,6 +29,10 @@ environment = dict(v.split("=", 1) for v in variables if v.startswith(("GIT_", "
 environment.setdefault("HOME", next(v[12:] for v in variables if v.startswith("USERPROFILE=")))
 environment["PATH"] = "/usr/local/bin:/usr/bin:/bin"
 
+if objects := environment.get("GIT_OBJECT_DIRECTORY"):
+    alternates = Path(objects, "info/alternates")
+    alternates.write_bytes(alternates.read_bytes().removeprefix(b"Z:"))
+
 result = subprocess.run(
     ["git", *arguments],
     cwd=folder[0],

@@ -12,7 +12,8 @@ const PIECES: &str = r#"' " ` \ $ $( $(( ${ $' ( (( ) )) { } [ ] [[ ]] < << <<- 
 
 pub fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
-        cases,
+        // Wine takes a tenth of a second to start a process.
+        cases: if cfg!(wine) { cases / 10 } else { cases },
         rng_seed: RngSeed::Fixed(4),
         failure_persistence: None,
         ..Config::default()
