@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::checks::*;
 use super::finding::{Case, Report, Severity, Spot};
 use super::matchers;
-use crate::client::document::Document;
+use crate::client::document::{Document, Handler};
 use crate::client::schema::{self, TOOLS};
 use crate::config::{Config, Layer};
 use crate::script::tools::{Job, Tool};
@@ -21,6 +21,7 @@ pub fn check(report: &mut Report, documents: &[Document], cases: &[Case], config
     let protects =
         cases.iter().any(|case| serves(case, "protect", config) && case.handler.covers("Bash"));
     let work: Vec<_> = cases.iter().map(|case| work_on_files(case, config)).collect();
+    let firings: Vec<_> = cases.iter().map(Firing::of).collect();
     let kinds: Vec<_> = cases
         .iter()
         .zip(&work)
@@ -29,7 +30,8 @@ pub fn check(report: &mut Report, documents: &[Document], cases: &[Case], config
     for (at, case) in cases.iter().enumerate() {
         matchers::coverage(report, case, protects);
         let earlier = || {
-            (at.saturating_sub(MAX_COMPARED)..at).filter(|other| run_together(&cases[*other], case))
+            (at.saturating_sub(MAX_COMPARED)..at)
+                .filter(|other| firings[*other].coincides_with(&firings[at]))
         };
         let place = |other: usize| {
             format!(
@@ -72,25 +74,40 @@ fn identity(case: &Case) -> String {
         .to_string()
 }
 
-fn run_together(a: &Case, b: &Case) -> bool {
-    let (first, second) = (&a.handler, &b.handler);
-    let names = if first.is_about_tools() { Some(TOOLS) } else { schema::sources(first.event) };
-    let overlap = || match names {
-        Some(names) => {
-            names.split_whitespace().any(|name| first.covers(name) && second.covers(name))
-        }
-        None => {
-            first.matcher == second.matcher
-                || first.covers_everything()
-                || second.covers_everything()
-        }
-    };
-    let differ = |key| {
-        first.value[key].is_string()
-            && second.value[key].is_string()
-            && first.value[key] != second.value[key]
-    };
-    first.event == second.event && !differ("if") && identity(a) != identity(b) && overlap()
+/// When a handler runs, worked out once: a matcher may be an expression to compile.
+struct Firing<'a> {
+    handler: &'a Handler<'a>,
+    identity: String,
+    /// Whether it fires for each of the event's tools or sources, if we know those.
+    fires_for: Option<Vec<bool>>,
+}
+
+impl<'a> Firing<'a> {
+    fn of(case: &'a Case) -> Self {
+        let handler = &case.handler;
+        let names =
+            if handler.is_about_tools() { Some(TOOLS) } else { schema::sources(handler.event) };
+        let fires_for =
+            names.map(|names| names.split_whitespace().map(|name| handler.covers(name)).collect());
+        Self { handler, identity: identity(case), fires_for }
+    }
+
+    fn coincides_with(&self, other: &Self) -> bool {
+        let (first, second) = (self.handler, other.handler);
+        let overlap = || match self.fires_for.as_ref().zip(other.fires_for.as_ref()) {
+            Some((ours, theirs)) => ours.iter().zip(theirs).any(|(a, b)| *a && *b),
+            None => {
+                first.matcher == second.matcher
+                    || first.covers_everything()
+                    || second.covers_everything()
+            }
+        };
+        let rules = || first.value["if"].as_str().zip(second.value["if"].as_str());
+        first.event == second.event
+            && self.identity != other.identity
+            && overlap()
+            && rules().is_none_or(|(a, b)| a == b)
+    }
 }
 
 fn same_job(a: &Case, b: &Case, config: &Config) -> Option<String> {
