@@ -146,7 +146,8 @@ pub fn prettier(programs: &Programs) {
         return println!("Left out: HOOKBELT_TEST_NODE_MODULES names no folder with prettier.");
     }
     let scratch = with_node_modules(Scratch::new(&[(".prettierrc", "{}"), ("package.json", "{}")]));
-    let text = source(TYPESCRIPT, 40);
+    // 203 lines once it is formatted.
+    let text = source(TYPESCRIPT, 29);
     let file = scratch.write("a.ts", &text);
     let ours = |label, arguments| {
         let edited = [scratch.writing("PostToolUse", "a.ts", &text)];
@@ -164,6 +165,10 @@ pub fn prettier(programs: &Programs) {
         Runner::new("npx prettier", &it, "--no-install prettier --write a.ts")
             .rewrites(&file, &text)
     }));
+    // Node compiles hot code as it goes, so both daemons are given the same practice.
+    let daemons =
+        runners.iter().filter(|it| ["hookbelt format", "prettierd"].contains(&&*it.label));
+    daemons.for_each(|daemon| daemon.practise(&scratch, 20));
     compare(&scratch, &runners);
     if let Some(daemon) = daemon {
         scratch.command(&daemon).arg("stop").output().unwrap();

@@ -58,6 +58,12 @@ impl Runner {
         Some(String::from_utf8(output.stdout).ok()?.trim().parse::<f64>().ok()? / 1000.0)
     }
 
+    pub fn practise(&self, scratch: &Scratch, rounds: usize) {
+        for round in 0..rounds {
+            self.run(scratch, round);
+        }
+    }
+
     fn run(&self, scratch: &Scratch, round: usize) -> f64 {
         let mut command = scratch.command(Path::new(&self.words[0]));
         command.args(&self.words[1..]);

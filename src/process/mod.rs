@@ -3,16 +3,15 @@
 mod detach;
 mod dialogue;
 mod find;
+mod pipes;
 mod shim;
 #[cfg(unix)]
 mod signals;
 
 use std::ffi::OsStr;
 use std::fmt;
-use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -20,6 +19,7 @@ use anyhow::{Context, Result, bail};
 pub use detach::BACKGROUND_FLAG;
 pub use dialogue::Dialogue;
 pub use find::{Missing, find_in, find_on_path};
+use pipes::{Flow, Pipes, Printed};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -123,14 +123,9 @@ impl Job {
         let mut tree = Tree::spawn(self.command).with_context(|| format!("cannot start {name}"))?;
         #[cfg(unix)]
         let _following = signals::Following::new(tree.0.id());
-        if let (Some(mut pipe), Some(input)) = (tree.0.stdin().take(), self.input) {
-            // A program may rightly exit without reading.
-            thread::spawn(move || pipe.write_all(&input));
-        }
-        let (sender, chunks) = mpsc::sync_channel(16);
-        forward(tree.0.stdout().take(), Stream::Out, sender.clone());
-        forward(tree.0.stderr().take(), Stream::Err, sender);
-        collect(&mut tree, &chunks, &name, self.timeout)
+        let input = tree.0.stdin().take().zip(self.input);
+        let pipes = Pipes::new((input, tree.0.stdout().take(), tree.0.stderr().take()))?;
+        collect(&mut tree, pipes, &name, self.timeout)
     }
 }
 
@@ -159,64 +154,32 @@ impl Drop for Tree {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Stream {
-    Out,
-    Err,
-}
-
-fn forward(
-    pipe: Option<impl Read + Send + 'static>,
-    stream: Stream,
-    to: SyncSender<(Stream, Vec<u8>)>,
-) {
-    let Some(mut pipe) = pipe else { return };
-    thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
-        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-            if to.send((stream, buffer[..length].to_vec())).is_err() {
-                break;
-            }
-        }
-    });
-}
-
-fn collect(
-    tree: &mut Tree,
-    chunks: &Receiver<(Stream, Vec<u8>)>,
-    name: &str,
-    timeout: Duration,
-) -> Result<Finished> {
+fn collect(tree: &mut Tree, mut pipes: Pipes, name: &str, timeout: Duration) -> Result<Finished> {
     const POLL: Duration = Duration::from_millis(25);
     let started = Instant::now();
-    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let mut printed = Printed::default();
     let mut exit = None;
     let mut pause = Duration::from_micros(20);
     loop {
-        let received = chunks.recv_timeout(POLL);
-        match &received {
-            Ok((Stream::Out, chunk)) => stdout.extend_from_slice(chunk),
-            Ok((Stream::Err, chunk)) => stderr.extend_from_slice(chunk),
-            Err(_) => {}
-        }
-        let closed = matches!(received, Err(RecvTimeoutError::Disconnected));
+        let flow = pipes.pump(&mut printed, POLL);
         // Once the program has exited, a pipe that is open but quiet is held by something it left.
-        let abandoned = exit.is_some() && received.is_err();
+        let is_abandoned = exit.is_some() && flow == Flow::Quiet;
         if exit.is_none() {
             exit = tree.0.try_wait()?;
         }
         match exit {
-            Some(status) if closed || abandoned => {
+            Some(status) if flow == Flow::Closed || is_abandoned => {
+                let [stdout, stderr] = printed;
                 return Ok(Finished { code: status.code(), stdout, stderr });
             }
             Some(_) => drop(tree.0.start_kill()),
-            None if closed => {
+            None if flow == Flow::Closed => {
                 thread::sleep(pause);
-                pause = POLL.min(pause * 2);
+                pause = POLL.min(pause * 3 / 2);
             }
             None => {}
         }
-        if stdout.len() + stderr.len() > MAX_OUTPUT_MIB << 20 {
+        if printed.iter().map(Vec::len).sum::<usize>() > MAX_OUTPUT_MIB << 20 {
             bail!("{name} printed more than {MAX_OUTPUT_MIB} MiB and was stopped");
         }
         if started.elapsed() > timeout {
