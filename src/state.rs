@@ -86,8 +86,10 @@ impl<'a> Session<'a> {
 
     pub fn set(&self, name: impl Hash, value: &impl Serialize) -> Result<()> {
         let mut file = self.open(name)?;
-        file.set_len(0)?;
-        Ok(file.write_all(&serde_json::to_vec(value)?)?)
+        let bytes = serde_json::to_vec(value)?;
+        // Emptying it first would make ext4 write it to the disk before we may go on.
+        file.write_all(&bytes)?;
+        Ok(file.set_len(bytes.len() as u64)?)
     }
 
     /// Adds to the list called `name`. Safe beside other writers.

@@ -22,6 +22,7 @@ pub struct Project {
     pub home: Option<PathBuf>,
     real_home: OnceCell<Option<PathBuf>>,
     real_root: OnceCell<PathBuf>,
+    checkout: OnceCell<PathBuf>,
 }
 
 impl Project {
@@ -40,8 +41,8 @@ impl Project {
         // A repository of dotfiles does not make the whole home folder one project.
         let mut below_home = start.ancestors().take_while(|above| Some(*above) != home.as_deref());
         let root = below_home.find(|above| is_checkout(above)).unwrap_or(&start).to_owned();
-        let (real_home, real_root) = (OnceCell::new(), OnceCell::new());
-        Self { start, root, cwd: tidy(Path::new("")), home, real_home, real_root }
+        let (real_home, real_root, checkout) = Default::default();
+        Self { start, root, cwd: tidy(Path::new("")), home, real_home, real_root, checkout }
     }
 
     /// The absolute path that `text` means in the folder `base`. A leading `~` is the home folder.
@@ -64,9 +65,13 @@ impl Project {
 
     /// The checkout that Claude is working in: `root`, or a linked worktree of its repository.
     pub fn checkout(&self) -> PathBuf {
-        let mut checkouts = self.cwd.ancestors().filter(|above| is_checkout(above));
-        let worktree = checkouts.find(|above| is_linked_worktree(above) && self.owns(above));
-        worktree.unwrap_or(&self.root).to_owned()
+        let find = || {
+            let mut checkouts = self.cwd.ancestors().filter(|above| is_checkout(above));
+            let is_in_use =
+                |it: &&Path| *it == self.root || (is_linked_worktree(it) && self.owns(it));
+            checkouts.find(is_in_use).unwrap_or(&self.root).to_owned()
+        };
+        self.checkout.get_or_init(find).clone()
     }
 
     /// The root of the checkout that holds `path`, with links followed, if it is the project's own:
@@ -101,8 +106,11 @@ impl Project {
     /// `path` as a message should name it: from the checkout in use, else from `~`, else whole.
     pub fn show(&self, path: &Path) -> String {
         let checkout = self.checkout();
-        let roots = [&checkout, &paths::real(&checkout), &self.root, self.real_root()];
-        let in_root = roots.into_iter().find_map(|root| paths::within(path, root));
+        let below = |root: &Path| paths::within(path, root);
+        let in_root = below(&checkout)
+            .or_else(|| below(&paths::real(&checkout)))
+            .or_else(|| below(&self.root))
+            .or_else(|| below(self.real_root()));
         let shown = match in_root {
             Some(relative) if relative.is_empty() => ".".to_owned(),
             Some(relative) => relative,
