@@ -41,6 +41,10 @@ result = subprocess.run(
     capture_output=True,
     check=False,
 )
+if objects:
+    # Unlike Windows, Wine 8 cannot delete a folder that holds read-only files.
+    for loose in Path(objects).glob("*/*"):
+        loose.chmod(0o644)
 (exchange / "stdout").write_bytes(
     wine_paths(result.stdout) if "rev-parse" in arguments else result.stdout
 )
