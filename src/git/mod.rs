@@ -58,7 +58,7 @@ pub fn wait_for_index(checkout: &Path) {
 
 /// The repository that holds `folder`.
 pub fn open(folder: &Path) -> Option<Repository> {
-    Repository::discover(folder).ok()
+    Repository::discover(paths::reachable(folder)?).ok()
 }
 
 /// Whether an ignore rule covers `file`, which lies in the repository's work tree.

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Context, Hook, dispatch, guard, protect};
 use crate::client::{Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
+use crate::project::paths;
 use crate::shell::{Command, Dialect, Options, among};
 use crate::text;
 
@@ -98,8 +99,9 @@ fn is_companion(cx: &Context, command: &Command) -> bool {
     let cmdlet = command.program.to_ascii_lowercase();
     if let ("cd" | "set-location", [folder]) = (cmdlet.as_str(), &command.args[..]) {
         let folder = command.path(folder).filter(|_| !folder.glob && !folder.text.starts_with('-'));
-        return folder
-            .is_some_and(|folder| folder.is_dir() && cx.project.checkout_of(&folder).is_some());
+        return folder.is_some_and(|folder| {
+            paths::is_folder(&folder) && cx.project.checkout_of(&folder).is_some()
+        });
     }
     let find = |table: &'static [Companion], name| table.iter().find(|row| among(row.0, name));
     let as_cmdlet =

@@ -146,7 +146,7 @@ impl Project {
 
 /// Whether `folder` is the root of a work tree.
 pub fn is_checkout(folder: &Path) -> bool {
-    folder.join(".git").exists()
+    paths::exists(&folder.join(".git"))
 }
 
 fn is_linked_worktree(checkout: &Path) -> bool {

@@ -87,9 +87,44 @@ fn windows_name(name: &str) -> Option<&str> {
     (!name.is_empty()).then_some(name)
 }
 
+/// Whether `path` is on a file server that holds neither the working nor the home folder. Merely
+/// looking at such a path makes Windows sign in there, so it is judged by its spelling alone.
+fn is_on_strange_server(path: &Path) -> bool {
+    let Some(named) = cfg!(windows).then(|| server(path)).flatten() else { return false };
+    let own = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten();
+    // A drive letter may stand for a share.
+    let mut own = own.map(|folder| dunce::canonicalize(&folder).unwrap_or(folder));
+    !own.any(|folder| server(&folder).as_ref() == Some(&named))
+}
+
+/// `path`, if it is safe to ask the disk about it. For paths that come from a tool call.
+pub fn reachable(path: &Path) -> Option<&Path> {
+    (!is_on_strange_server(path)).then_some(path)
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    reachable(path).is_some_and(Path::is_dir)
+}
+
+pub fn is_link(path: &Path) -> bool {
+    reachable(path).is_some_and(Path::is_symlink)
+}
+
+pub fn exists(path: &Path) -> bool {
+    reachable(path).is_some_and(Path::exists)
+}
+
+fn server(path: &Path) -> Option<String> {
+    let (root, _) = split_root(&path.to_string_lossy(), Flavour::Windows);
+    Some(root.strip_prefix("//")?.split('/').next()?.to_lowercase())
+}
+
 /// `path` with every link followed, also where its end does not exist yet.
 pub fn real(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
+    if is_on_strange_server(path) {
+        return path.to_owned();
+    }
     let mut existing = path.to_owned();
     let mut missing = Vec::new();
     let mut links = 0;
@@ -185,6 +220,14 @@ mod tests {
         for text in [r"\\nas\团队\..\a", r"\\?\UNC\nas\团队\a", "//nas/团队/a"] {
             assert_eq!(resolved(text, r"C:\w", Flavour::Windows), "//nas/团队/a", "{text}");
         }
+    }
+
+    #[test]
+    fn only_a_share_has_a_server_and_only_windows_signs_in_to_it() {
+        let share = Path::new(r"\\?\UNC\Localhost\team\a");
+        assert_eq!(server(share).unwrap(), "localhost");
+        assert_eq!(server(Path::new(r"\\?\C:\w")), None);
+        assert_eq!(is_on_strange_server(share), cfg!(windows));
     }
 
     #[test]

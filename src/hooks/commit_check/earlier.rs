@@ -43,7 +43,7 @@ impl Earlier {
     fn result_of(&self, effect: &Effect, path: &Path) -> Option<Vec<u8>> {
         let current =
             |path: &Path| self.written.get(path).cloned().or_else(|| files::read(path).ok()?);
-        let content = effect.content.as_ref().filter(|_| !path.is_dir())?;
+        let content = effect.content.as_ref().filter(|_| !paths::is_folder(path))?;
         let added = match &content.origin {
             Origin::File(source) => current(source)?,
             // A heredoc with variables in it still shows most of what is written.

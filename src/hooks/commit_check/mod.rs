@@ -19,7 +19,7 @@ use super::{Context, GitHook, Hook};
 use crate::client::{Tool, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options, Preset};
 use crate::git::{self, Comparison, Index, StagedFile};
-use crate::project::Project;
+use crate::project::{Project, paths};
 use crate::shell::Script;
 
 pub const HOOK: Hook = Hook {
@@ -115,7 +115,8 @@ impl Judge<'_> {
         for (at, command) in script.commands.iter().enumerate().take(judged[judged.len() - 1] + 1) {
             let Some(git) = command.git() else { continue };
             let is_here = |dir: &&Path| self.project.checkout_of(dir).as_deref() == Some(checkout);
-            let Some(dir) = git.dir.as_deref().filter(|dir| dir.is_dir()).filter(is_here) else {
+            let Some(dir) = git.dir.as_deref().filter(|dir| paths::is_folder(dir)).filter(is_here)
+            else {
                 continue;
             };
             let only = replay.play(&git, dir, at)?;

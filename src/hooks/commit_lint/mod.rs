@@ -13,7 +13,7 @@ use super::protect::Policy;
 use super::{Context, GitHook, Hook};
 use crate::client::{Tool, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options, Preset};
-use crate::project::{self, Project};
+use crate::project::{self, Project, paths};
 use crate::shell::{Git, Origin, Script, Word};
 use crate::{files, git, text};
 
@@ -149,7 +149,7 @@ impl Invocation<'_> {
         }
         // A refusal quotes the header, and must not read a hidden file out that way.
         let is_hidden = Policy::of(self.cx.project, self.cx.config).ok()?.hides(path).is_some();
-        files::read_text(path).ok().flatten().filter(|_| !is_hidden)
+        files::read_text(paths::reachable(path)?).ok().flatten().filter(|_| !is_hidden)
     }
 }
 

@@ -6,6 +6,7 @@ use super::places::Target;
 use super::rules::{self, Rule};
 use super::{Guard, losses};
 use crate::git;
+use crate::project::paths;
 use crate::shell::{self, Command, Dialect, Git, Options, Word, among};
 
 /// Subcommands that lose nothing. git lets no alias replace them, so they need no look at the disk.
@@ -237,7 +238,7 @@ fn is_path(git: &Git, word: &Word) -> bool {
         || word.text.ends_with('/')
         || word.text.starts_with("./")
         || (word.known && word.text.contains('*'));
-    looks_like_path || (git.path(word).is_some_and(|path| path.exists()) && !is_revision())
+    looks_like_path || (git.path(word).is_some_and(|path| paths::exists(&path)) && !is_revision())
 }
 
 /// Tells whether a file is among those that `paths` name. No paths name every file.

@@ -33,7 +33,9 @@ impl Target {
             _ if !base.has_root() => base.to_owned(),
             // Deleting a link leaves what it leads to, unless a slash follows.
             (Some(parent), Some(name))
-                if wildcards.is_none() && !word.text.ends_with(['/', '.']) && base.is_symlink() =>
+                if wildcards.is_none()
+                    && !word.text.ends_with(['/', '.'])
+                    && paths::is_link(base) =>
             {
                 paths::real(parent).join(name)
             }

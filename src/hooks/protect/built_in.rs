@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files;
-use crate::project::{Patterns, Subject};
+use crate::project::{Patterns, Subject, paths};
 
 /// Names of dotenv files. They match a file's own name only: a folder called `.env` is a virtualenv.
 pub const DOTENV: &[&str] = &[".env", ".env.*", ".env-*", ".env_*", ".env~", "*.env", ".dev.vars"];
@@ -139,7 +139,7 @@ pub fn is_template(name: &str) -> bool {
 pub fn is_harmless_after_all(path: &Path, name: &str) -> bool {
     let name = name.to_lowercase();
     let is_pem = name.ends_with(".pem");
-    if !is_pem && name != ".npmrc" {
+    if (!is_pem && name != ".npmrc") || paths::reachable(path).is_none() {
         return false;
     }
     let holds_token = |line: &str| {

@@ -64,12 +64,12 @@ impl<'a> Policy<'a> {
 
     /// Why Claude may not see the content of `path`, or of the file that it links to.
     pub fn hides(&self, path: &Path) -> Option<Protection<'a>> {
-        through_links(path, |path| self.judge(path, path.is_dir(), false))
+        through_links(path, |path| self.judge(path, paths::is_folder(path), false))
     }
 
     /// Why Claude may not simply change `path`, or the file that it links to.
     pub fn guards(&self, path: &Path) -> Option<Protection<'a>> {
-        through_links(path, |path| self.judge(path, path.is_dir(), true))
+        through_links(path, |path| self.judge(path, paths::is_folder(path), true))
     }
 
     pub(super) fn lists_anything(&self) -> bool {

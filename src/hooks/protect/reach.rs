@@ -87,7 +87,7 @@ impl<'a> Reach<'a> {
             return Verdict::pass();
         };
         let protection = match command.program.as_str() {
-            "mkdir" | "md" if path.is_dir() => None,
+            "mkdir" | "md" if paths::is_folder(path) => None,
             "mkdir" | "md" => self.policy.judge(path, true, true),
             _ => self.policy.guards(path),
         };
@@ -98,7 +98,7 @@ impl<'a> Reach<'a> {
         let protection = match effect.kind {
             Access::Read => self.policy.hides(path),
             // Deleting a link leaves its target alone.
-            Access::Delete if path.is_symlink() && !effect.word.text.ends_with('/') => {
+            Access::Delete if paths::is_link(path) && !effect.word.text.ends_with('/') => {
                 let folder = paths::real(path.parent().unwrap_or(path));
                 self.policy.judge(&folder.join(path.file_name().unwrap_or_default()), false, true)
             }
@@ -110,7 +110,7 @@ impl<'a> Reach<'a> {
         // An earlier part of the command may create the folder.
         let as_folder = || self.policy.judge(path, true, effect.kind != Access::Read);
         let protection =
-            protection.or_else(|| (effect.recursive && !path.exists()).then(as_folder)?);
+            protection.or_else(|| (effect.recursive && !paths::exists(path)).then(as_folder)?);
         let is_disposable = effect.kind != Access::Read
             && walk::is_generated(path)
             && !self.policy.lists_anything();
@@ -219,7 +219,8 @@ fn loses_nothing(protection: Protection, path: &Path, effect: &Effect, command: 
         // `cp .env.example .env`, while there is no `.env` or if `cp` is told to keep it.
         Protection::Secret { .. } => {
             let keeps = || Options::read(&command.args, "n|no-clobber").has("no-clobber");
-            copies_template(effect) && (!path.exists() || (command.program == "cp" && keeps()))
+            copies_template(effect)
+                && (!paths::exists(path) || (command.program == "cp" && keeps()))
         }
         // git brings back what a package manager once wrote.
         Protection::Lockfile { .. } => {
@@ -227,7 +228,7 @@ fn loses_nothing(protection: Protection, path: &Path, effect: &Effect, command: 
         }
         // It belongs to a clone that the same command makes.
         Protection::GitData => {
-            effect.kind == Access::Delete && path.ends_with(".git") && !path.exists()
+            effect.kind == Access::Delete && path.ends_with(".git") && !paths::exists(path)
         }
         Protection::Listed { .. } | Protection::Settings => false,
     }

@@ -50,7 +50,8 @@ impl Walker {
     /// Everything below `folder`, down to `max_depth` levels.
     pub fn below(&self, folder: &Path, max_depth: usize) -> Vec<Entry> {
         let mut entries = Vec::new();
-        let mut pending = VecDeque::from([(folder.to_owned(), 1)]);
+        let mut pending =
+            VecDeque::from_iter(paths::reachable(folder).map(|it| (it.to_owned(), 1)));
         while let Some((folder, depth)) = pending.pop_front().filter(|_| self.budget.get() > 0) {
             for entry in
                 fs::read_dir(folder).into_iter().flatten().flatten().take(self.budget.get())
@@ -68,8 +69,9 @@ impl Walker {
 
     /// The entries that a path with wildcards matches. Bash's `*` leaves out names with a leading dot.
     pub fn expand(&self, wildcard: &Path, skips_dotfiles: bool) -> Vec<Entry> {
-        let is_plain =
-            |folder: &&Path| !folder.to_string_lossy().contains(['*', '?', '[']) || folder.is_dir();
+        let is_plain = |folder: &&Path| {
+            !folder.to_string_lossy().contains(['*', '?', '[']) || paths::is_folder(folder)
+        };
         let base = wildcard.ancestors().skip(1).find(is_plain).unwrap_or(wildcard);
         let rest = paths::within(wildcard, base).unwrap_or_default();
         let Ok(pattern) = Pattern::new(&rest.replace("[^", "[!")) else { return Vec::new() };

@@ -121,8 +121,9 @@ impl<'a> Rule<'a> {
         let mut files: Vec<_> = facts.files.iter().collect();
         if options.is_set(&PATH) && !files.is_empty() {
             let patterns = options.patterns(&PATH)?;
-            let covers =
-                |path: &Path| patterns.matches(&project.subject(path).folder(path.is_dir()));
+            let covers = |path: &Path| {
+                patterns.matches(&project.subject(path).folder(paths::is_folder(path)))
+            };
             files.retain(|file| covers(&file.path) || covers(&paths::real(&file.path)));
         }
         if options.is_set(&PATH) {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Machine;
+use crate::project::paths;
 use crate::shell::model::resolve;
 use crate::shell::word::has_wildcards;
 use crate::shell::{Access, Effect, Origin, Word};
@@ -34,7 +35,11 @@ impl Machine<'_> {
         });
         let Some(parent) = parent else { return vec![word] };
         let path = self.path(&word.with_text(format!("{parent}.")));
-        let entries = path.and_then(|path| path.read_dir().ok()).into_iter().flatten().flatten();
+        let entries = path
+            .and_then(|path| paths::reachable(&path)?.read_dir().ok())
+            .into_iter()
+            .flatten()
+            .flatten();
         let folders: Vec<_> = entries
             .inspect(|_| self.spend(size_of::<Effect>()))
             .filter(|entry| entry.path().is_dir())

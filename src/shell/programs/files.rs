@@ -3,6 +3,7 @@
 use super::table::{PROGRAMS, Role};
 use super::transfer::{Transfer, copy, move_away, transfer};
 use super::{among, patch};
+use crate::project::paths;
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Options, Origin, Word};
 
@@ -128,7 +129,8 @@ fn delete(machine: &mut Machine, index: usize, files: &[&Word], recursive: bool)
     // In `rm $flags folder`, only `-r` makes sense of the folder.
     let may_have_flags = files.first().is_some_and(|first| !first.known);
     for file in files {
-        let is_tree = may_have_flags && machine.path(file).is_some_and(|path| path.is_dir());
+        let is_tree =
+            may_have_flags && machine.path(file).is_some_and(|path| paths::is_folder(&path));
         machine.touch(index, Access::Delete, file, recursive || is_tree);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::transfer::{Transfer, transfer};
 use super::{among, patch, shells};
+use crate::project::paths;
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Dialect, Git, Options, Origin, Word};
 
@@ -18,7 +19,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     if git.subcommand == "rev-parse"
         && git.args.first().is_some_and(|flag| flag.text == "--show-toplevel")
     {
-        let root = git.dir.as_ref()?.ancestors().find(|dir| dir.join(".git").exists())?;
+        let root = git.dir.as_ref()?.ancestors().find(|dir| paths::exists(&dir.join(".git")))?;
         return Some(Word::literal(root.to_string_lossy()));
     }
     machine.isolated(|machine| {

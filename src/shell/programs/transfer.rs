@@ -1,5 +1,6 @@
 //! Copies, moves and links, as effects on their two ends.
 
+use crate::project::paths;
 use crate::shell::machine::Machine;
 use crate::shell::model::file_name;
 use crate::shell::{Access, Options, Origin, Word};
@@ -50,7 +51,7 @@ pub(in crate::shell) fn transfer(
 ) {
     let into = sources.len() > 1
         || target.text.ends_with(['/', '\\'])
-        || machine.path(target).is_some_and(|path| path.is_dir());
+        || machine.path(target).is_some_and(|path| paths::is_folder(&path));
     for source in sources {
         let destination = if into {
             target.child(&source.with_text(file_name(&source.text)))
