@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use similar::{Algorithm, DiffTag};
 use toml::{Table, Value};
 
 /// After a header, it lists the recipes that brought the section in. No other section is removed.
@@ -10,8 +11,8 @@ const MARK: &str = " # recipe: ";
 
 pub struct ConfigText {
     lines: Vec<String>,
-    line_end: &'static str,
-    ends_with_break: bool,
+    /// As it was given, with its line endings.
+    original: String,
 }
 
 /// A header and the keys below it.
@@ -55,17 +56,27 @@ impl Block {
 
 impl ConfigText {
     pub fn new(text: &str) -> Self {
-        Self {
-            lines: text.lines().map(str::to_owned).collect(),
-            line_end: if text.contains("\r\n") { "\r\n" } else { "\n" },
-            ends_with_break: text.is_empty() || text.ends_with('\n'),
-        }
+        Self { lines: text.lines().map(str::to_owned).collect(), original: text.to_owned() }
     }
 
+    /// A line that was there keeps its ending, and a new one ends as the file's first does.
     pub fn text(&self) -> String {
-        let last_break =
-            if self.ends_with_break && !self.lines.is_empty() { self.line_end } else { "" };
-        self.lines.join(self.line_end) + last_break
+        let old: Vec<_> = self.original.lines().map(str::to_owned).collect();
+        let ending = |line: &str| if line.ends_with("\r\n") { "\r\n" } else { "\n" };
+        let whole_lines = self.original.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        let old_endings: Vec<_> = whole_lines.map(ending).collect();
+        let usual = old_endings.first().copied().unwrap_or("\n");
+        let mut endings = vec![usual; self.lines.len()];
+        let steps = similar::capture_diff_slices(Algorithm::Myers, &old, &self.lines);
+        for step in steps.iter().filter(|step| step.tag() != DiffTag::Insert) {
+            for (new_at, old_at) in step.new_range().zip(step.old_range()) {
+                endings[new_at] = old_endings.get(old_at).unwrap_or(&usual);
+            }
+        }
+        if let Some(last) = endings.last_mut().filter(|_| old_endings.len() < old.len()) {
+            *last = "";
+        }
+        self.lines.iter().zip(endings).flat_map(|(line, ending)| [line, ending]).collect()
     }
 
     /// Returns the keys that were left because the person had set them to something else.

@@ -82,6 +82,17 @@ fn a_recipe_joins_what_is_there_and_comments_stay() {
 }
 
 #[test]
+fn each_line_keeps_its_own_ending() {
+    let original = "# Ours\r\n[guard]\n[protect]\r\ndeny = [\"gen/\"]\n# end";
+    let project = Project::new().config(original);
+    succeeds(&project, "add log");
+    assert_eq!(project.read(CONFIG), format!("{original}\r\n\r\n[log]"));
+    forget(&project);
+    succeeds(&project, "remove log");
+    assert_eq!(project.read(CONFIG), original);
+}
+
+#[test]
 fn a_section_stays_while_another_recipe_needs_it() {
     let project = Project::new();
     succeeds(&project, "add node go");
