@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::json::{Lazy, Object};
+use super::json::{self, Lazy, Object};
 use crate::shell::Dialect;
 
 pub struct Event<'a> {
@@ -56,10 +56,16 @@ pub struct Stop {
 pub struct ToolCall<'a> {
     pub name: String,
     pub action: Action<'a>,
-    /// The tool's whole input, as JSON.
-    pub input: &'a str,
+    pub(super) input_json: &'a str,
     /// It asks to run outside the client's sandbox.
     pub leaves_sandbox: bool,
+}
+
+impl<'a> ToolCall<'a> {
+    /// Each text in the tool's input.
+    pub fn texts(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        json::strings(self.input_json)
+    }
 }
 
 /// Paths are as the tool got them: pass them through [`crate::project::Project::resolve`].

@@ -58,6 +58,21 @@ impl<'a> Lazy<'a> {
     }
 }
 
+/// Every string in `json` that is no key, however deep it lies.
+pub fn strings(mut json: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    std::iter::from_fn(move || {
+        loop {
+            let from_quote = &json[json.find('"')?..];
+            let mut values = serde_json::Deserializer::from_str(from_quote).into_iter();
+            let string: &RawValue = values.next()?.ok()?;
+            json = from_quote[string.get().len()..].trim_start();
+            if !json.starts_with(':') {
+                return Lazy(Some(string)).text();
+            }
+        }
+    })
+}
+
 struct Lossy;
 
 impl<'a> Visitor<'a> for Lossy {

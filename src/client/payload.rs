@@ -115,8 +115,8 @@ fn parse(text: &str) -> Result<Event<'_>, String> {
 
 fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, String> {
     let name = fields.string("tool_name");
-    let input = fields.get("tool_input").json();
-    let arguments = Object::parse(input).unwrap_or_default();
+    let input_json = fields.get("tool_input").json();
+    let arguments = Object::parse(input_json).unwrap_or_default();
     // Copilot CLI calls its shell Bash on every system.
     let tool = if is_foreign && name == "Bash" { "Shell" } else { &name };
     let action = match action(tool, &arguments, fields.get("tool_response")) {
@@ -127,7 +127,7 @@ fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, 
         None => return Err(format!("its {name} call has no path or command")),
     };
     let leaves_sandbox = arguments.get("dangerouslyDisableSandbox").json() == "true";
-    Ok(ToolCall { name, action, input, leaves_sandbox })
+    Ok(ToolCall { name, action, input_json, leaves_sandbox })
 }
 
 /// `None` if the input lacks what this tool always has.

@@ -1,12 +1,14 @@
 //! How a hook describes itself, and what it is given to work with.
 
 use std::cell::OnceCell;
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::client::{Action, Decision, Event, Moment, ToolCall, Trigger, Verdict};
 use crate::config::{Config, Opt, Options, Schema};
-use crate::project::Project;
+use crate::files;
+use crate::project::{Project, paths};
 use crate::shell::{self, Script};
 use crate::state::Session;
 
@@ -151,4 +153,9 @@ impl Context<'_> {
         matches!(self.moment, Moment::Stop(stop) if !stop.has_background_tasks)
             && self.so_far.decision != Decision::Deny
     }
+}
+
+/// What a file that a tool call names holds now. Empty if that cannot be read.
+pub fn text_on_disk(path: &Path) -> String {
+    paths::reachable(path).and_then(|path| files::read_text(path).ok()?).unwrap_or_default()
 }

@@ -1,11 +1,12 @@
 //! Keeps credentials out of files, commands and prompts.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::hook::text_on_disk;
 use super::protect::Policy;
 use super::{Context, Hook};
 use crate::client::{Action, Edit, Moment, Tool, Trigger, Verdict};
@@ -13,7 +14,7 @@ use crate::config::{Config, Kind, Opt, Options};
 use crate::project::{Project, paths};
 use crate::secret::{self, Finding};
 use crate::shell::Access;
-use crate::{files, text};
+use crate::text;
 
 pub const HOOK: Hook = Hook {
     about: "Keep credentials out of files, commands and prompts",
@@ -57,7 +58,8 @@ impl<'a> Allowed<'a> {
         secret::scan(text).filter(move |finding| !lifted.contains(&finding.kind.id))
     }
 
-    /// The secrets in `text`, less lifted ones and those that the text `before` holds too. It is asked for only if needed.
+    /// The secrets in `text`, less lifted ones and those that `before` holds too. That is called only
+    /// once one is found.
     pub fn added(
         &self,
         text: &str,
@@ -90,8 +92,7 @@ fn judge_edit(cx: &Context, allowed: &Allowed, edit: &Edit) -> Result<Verdict> {
     }
     let new = edit.new_text();
     let path = cx.project.resolve(&edit.path, &cx.project.cwd);
-    let before =
-        || files::read_text(&path).ok().flatten().unwrap_or_default() + "\n" + &edit.old_text();
+    let before = || text_on_disk(&path) + "\n" + &edit.old_text();
     let Some(added) = allowed.added(&new, before).next() else { return Ok(Verdict::pass()) };
     if allowed.covers(cx.project, &path)? {
         return Ok(Verdict::pass());
@@ -147,8 +148,10 @@ fn judge_prompt(cx: &Context, allowed: &Allowed, prompt: &str) -> Result<Verdict
             text::line_at(prompt, range.start)
         )));
     }
-    let mentioned = mentions(prompt).map(|name| cx.project.resolve(name, &cx.project.cwd));
-    let files: Vec<_> = mentioned.filter(|path| path.is_file()).collect();
+    let names: BTreeSet<_> = mentions(prompt).collect();
+    let mentioned = names.into_iter().map(|name| cx.project.resolve(name, &cx.project.cwd));
+    let is_file = |path: &PathBuf| paths::reachable(path).is_some_and(Path::is_file);
+    let files: Vec<_> = mentioned.filter(is_file).collect();
     if files.is_empty() {
         return Ok(Verdict::pass());
     }

@@ -1,10 +1,10 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::harness::Project;
 use crate::harness::events::{
     after, bash, powershell, prompt, read, session_start, stop, tool, with, write,
 };
+use crate::harness::{Project, Reply};
 
 fn with_rule(keys: &str) -> Project {
     Project::new().config(&format!("[[rule]]\nname = 'own'\n{keys}"))
@@ -133,4 +133,32 @@ fn try_checks_the_examples() {
         "{output}"
     );
     assert_eq!(output.code, 1);
+}
+
+#[test]
+fn a_tools_texts_are_seen_however_deep_or_odd_and_its_keys_are_not() {
+    let project = with_rule("tool = 'mcp__db__*'\nmatches = '^DROP'\ndeny = 'No.'");
+    let deep = format!("{}\"DROP x\"{}", "[".repeat(500), "]".repeat(500));
+    for (input, expected) in [
+        (deep.as_str(), "deny"),
+        (r#"{"note": "\ud800 \": ", "sql" : "\u0044ROP x"}"#, "deny"),
+        (r#"{"DROP" : "a \"DROP"}"#, "pass"),
+    ] {
+        let payload =
+            project.payload(tool("mcp__db__query", json!(0))).replace(":0", &format!(":{input}"));
+        let reply = Reply::from(project.finish(project.hookbelt("run"), payload.as_bytes()));
+        assert_eq!(reply.decision(), expected, "{input}");
+    }
+}
+
+#[test]
+fn after_a_write_the_lines_that_were_there_do_not_count() {
+    let project =
+        with_rule("on = 'after-tool'\npath = '*.ts'\nmatches = 'TODO'\nwarn = 'Finish it.'");
+    let over = |before: &str| {
+        let response = json!({ "tool_response": { "originalFile": before } });
+        project.run(with(after(write("a.ts", "// TODO\nrun()\n")), response))
+    };
+    assert!(over("// TODO\n").is_silent());
+    assert!(over("run()\n").for_claude().contains("Finish it."));
 }

@@ -1,15 +1,14 @@
 //! What a rule's conditions are tested against.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use serde_json::Value;
-
 use super::rule::When;
 use crate::client::{Action, Edit, Moment};
-use crate::files;
 use crate::hooks::Context;
+use crate::hooks::hook::text_on_disk;
 use crate::shell::Script;
 
 #[derive(Default)]
@@ -17,7 +16,7 @@ pub struct Facts<'a> {
     pub tool: &'a str,
     pub script: Option<&'a Script>,
     /// The command, the prompt or Claude's last message; for any other tool, each text in its input.
-    pub texts: Vec<std::borrow::Cow<'a, str>>,
+    pub texts: Vec<Cow<'a, str>>,
     /// The texts come from a tool's input, so only a rule that names the tool looks at them.
     pub is_other_tool: bool,
     pub files: Vec<Touched<'a>>,
@@ -59,7 +58,7 @@ impl<'a> Facts<'a> {
             }
             other => {
                 facts.is_other_tool = true;
-                facts.collect_texts(serde_json::from_str(call.input).unwrap_or_default());
+                facts.texts = call.texts().collect();
                 if let Action::Read(path) | Action::Search { path, .. } = other {
                     facts.files.push(Touched::with_text(resolve(path), ""));
                 }
@@ -83,15 +82,6 @@ impl<'a> Facts<'a> {
             files: files.collect(),
         }
     }
-
-    fn collect_texts(&mut self, value: Value) {
-        match value {
-            Value::String(text) => self.texts.push(text.into()),
-            Value::Array(items) => items.into_iter().for_each(|item| self.collect_texts(item)),
-            Value::Object(fields) => fields.into_iter().for_each(|(_, it)| self.collect_texts(it)),
-            _ => {}
-        }
-    }
 }
 
 impl Touched<'_> {
@@ -104,10 +94,9 @@ impl Touched<'_> {
         self.added.get_or_init(|| {
             let Some((edit, when)) = self.edit else { return String::new() };
             let old = match when {
-                When::BeforeTool if edit.is_whole_file => {
-                    files::read_text(&self.path).ok().flatten().unwrap_or_default().into()
-                }
-                _ => edit.old_text(),
+                _ if !edit.is_whole_file => edit.old_text(),
+                When::BeforeTool => text_on_disk(&self.path).into(),
+                _ => edit.file_before().unwrap_or_default(),
             };
             let mut unmatched = HashMap::new();
             old.lines().for_each(|line| *unmatched.entry(line.trim()).or_insert(0) += 1);
