@@ -1,88 +1,17 @@
 //! Hands a notice to a copy of hookbelt, so that a service that hangs holds up nobody.
 
-use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
-use std::{fmt, thread};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{HOOK, desktop, sound, terminal, webhook};
+use super::channel::{Channel, HELPER_DEADLINE};
+use super::notice::Notice;
+use super::{HOOK, desktop, sound, webhook};
 use crate::process::{BACKGROUND_FLAG, Job};
-use crate::state::Session;
 
 const DEADLINE: Duration = Duration::from_secs(10);
-/// A program that a delivery starts has to end before the delivery does.
-pub const HELPER_DEADLINE: Duration = Duration::from_secs(8);
-
-/// Both parts are one line with no control characters.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Notice {
-    pub title: String,
-    pub body: String,
-}
-
-impl fmt::Display for Notice {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} - {}", self.title, self.body)
-    }
-}
-
-#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
-pub enum Channel {
-    Desktop {
-        sound: bool,
-    },
-    /// From WSL, through the Windows build at `program`.
-    WindowsHost {
-        program: PathBuf,
-        sound: bool,
-    },
-    Sound,
-    Webhook {
-        variable: String,
-        format: Option<String>,
-    },
-    Terminal,
-    Bell,
-}
-
-impl Channel {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Desktop { .. } | Self::WindowsHost { .. } => "desktop",
-            Self::Sound => "sound",
-            Self::Webhook { .. } => "webhook",
-            Self::Terminal | Self::Bell => "terminal",
-        }
-    }
-
-    /// What to write to the terminal, for the channels that need no more than that.
-    pub fn sequence(&self, notice: &Notice) -> Option<String> {
-        match self {
-            Self::Terminal => Some(terminal::sequence(notice)),
-            Self::Bell => Some(terminal::BELL.to_string()),
-            _ => None,
-        }
-    }
-
-    /// Why the latest delivery this way failed, if it did.
-    pub fn last_failure(&self) -> Option<String> {
-        outcomes().get::<Option<String>>(self).flatten()
-    }
-
-    fn record(&self, failure: Option<String>) {
-        if failure != self.last_failure() {
-            // There is nobody to tell that it cannot be recorded.
-            let _ = outcomes().set(self, &failure);
-        }
-    }
-}
-
-/// Shared by all sessions, since a delivery often ends after its session does.
-fn outcomes() -> Session<'static> {
-    Session::new("notification outcomes")
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Delivery {

@@ -1,16 +1,12 @@
 //! The system's own notifications, and whether the person can see them.
 
-use std::env;
-use std::path::Path;
-
 use anyhow::Result;
 use notify_rust::Notification;
 
-use super::delivery::{Channel, Notice};
-use super::is_set;
+use super::channel::Channel;
+use super::notice::Notice;
+use super::surroundings::{HAS_OWN_SERVICE, has_session_bus, is_remote, is_set, is_wsl};
 use crate::process;
-
-const HAS_OWN_SERVICE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// The desktop where there may be one, and the terminal unless the desktop is sure to be seen.
 pub fn channels(sound: bool) -> Vec<Channel> {
@@ -30,20 +26,6 @@ pub fn channels(sound: bool) -> Vec<Channel> {
     } else {
         vec![desktop, Channel::Terminal]
     }
-}
-
-pub fn is_remote() -> bool {
-    is_set("SSH_CONNECTION") || is_set("SSH_TTY")
-}
-
-fn is_wsl() -> bool {
-    !HAS_OWN_SERVICE && (is_set("WSL_DISTRO_NAME") || is_set("WSL_INTEROP"))
-}
-
-fn has_session_bus() -> bool {
-    let runtime = env::var_os("XDG_RUNTIME_DIR");
-    is_set("DBUS_SESSION_BUS_ADDRESS")
-        || runtime.is_some_and(|folder| Path::new(&folder).join("bus").exists())
 }
 
 /// What to check on this system if a notification was sent but not seen.
@@ -102,7 +84,7 @@ pub fn show(notice: &Notice, sound: bool) -> Result<()> {
     let can = |ability: &str| abilities.iter().any(|it| it == ability);
     let mut banner = notification(notice);
     if can("body-markup") {
-        banner.body(&super::webhook::escape_markup(&notice.body));
+        banner.body(&super::notice::escape_markup(&notice.body));
     }
     if sound && can("sound") {
         banner.sound_name(super::sound::THEME_SOUND);

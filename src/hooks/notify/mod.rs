@@ -1,22 +1,27 @@
 //! Tells the person that Claude needs them or has finished.
 
+mod channel;
 mod delivery;
 mod desktop;
+mod notice;
 mod sound;
+mod surroundings;
 mod terminal;
 mod webhook;
 
 use std::time::SystemTime;
 
 use anyhow::Result;
-use delivery::{Channel, Delivery, Notice};
+use channel::Channel;
+use delivery::Delivery;
 pub use desktop::advice;
+use notice::Notice;
 
 use super::{Context, Hook};
 use crate::client::{Moment, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options, Preset};
 use crate::project::Project;
-use crate::{git, secret, text};
+use crate::{git, text};
 
 pub const HOOK: Hook = Hook {
     about: "Tell you when Claude needs you or has finished",
@@ -49,8 +54,6 @@ const WEBHOOK_FORMAT: Opt = Opt::new(
 );
 
 const TURN_START: &str = "start of the turn";
-const MAX_TITLE: usize = 80;
-const MAX_BODY: usize = 240;
 
 fn triggers(options: &Options) -> Vec<Trigger> {
     let timed = (options.number(&MIN_SECONDS) > 0).then_some(Trigger::Prompt);
@@ -92,7 +95,7 @@ pub fn send(cx: &Context, message: &str) -> Result<Verdict> {
     let options = cx.config.options(HOOK.name).map_err(Clone::clone)?;
     // The section's own `message` is for its own events.
     let title = compose(cx.project, options, message).title;
-    deliver(cx, options, &Notice { title, body: tidy(message, MAX_BODY) })
+    deliver(cx, options, &Notice::new(&title, message))
 }
 
 fn deliver(cx: &Context, options: &Options, notice: &Notice) -> Result<Verdict> {
@@ -148,12 +151,7 @@ fn compose(project: &Project, options: &Options, message: &str) -> Notice {
         }
         filled.replace("{message}", message)
     };
-    Notice { title: tidy(&fill(&TITLE), MAX_TITLE), body: tidy(&fill(&MESSAGE), MAX_BODY) }
-}
-
-/// Masking comes first, since half a token would no longer be recognised.
-fn tidy(text: &str, max: usize) -> String {
-    text::excerpt(&secret::mask(text), max)
+    Notice::new(&fill(&TITLE), &fill(&MESSAGE))
 }
 
 fn channels(options: &Options) -> Result<Vec<Channel>> {
@@ -184,9 +182,4 @@ fn webhook_channel(options: &Options) -> Result<Channel> {
     })?;
     let format = options.text(&WEBHOOK_FORMAT).map(str::to_owned);
     Ok(Channel::Webhook { variable: variable.to_owned(), format })
-}
-
-/// Whether the environment variable is there and not empty.
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }

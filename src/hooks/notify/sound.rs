@@ -11,8 +11,8 @@ mod players {
 
     use anyhow::{Context, Result, ensure};
 
-    use crate::hooks::notify::delivery::HELPER_DEADLINE;
-    use crate::hooks::notify::desktop;
+    use crate::hooks::notify::channel::HELPER_DEADLINE;
+    use crate::hooks::notify::surroundings;
     use crate::process::{self, Job};
 
     /// Its name in freedesktop sound themes.
@@ -36,7 +36,7 @@ mod players {
     }
 
     pub fn can_play() -> bool {
-        !desktop::is_remote() && player().is_some()
+        !surroundings::is_remote() && player().is_some()
     }
 
     pub fn play() -> Result<()> {
@@ -56,7 +56,7 @@ mod windows {
     use windows_sys::Win32::UI::WindowsAndMessaging::MB_ICONINFORMATION;
 
     pub fn can_play() -> bool {
-        !crate::hooks::notify::desktop::is_remote()
+        !crate::hooks::notify::surroundings::is_remote()
     }
 
     #[expect(unsafe_code, reason = "std cannot play a sound")]

@@ -2,8 +2,8 @@
 
 use std::env;
 
-use super::delivery::Notice;
-use super::is_set;
+use super::notice::Notice;
+use super::surroundings::is_set;
 
 pub const BELL: char = '\x07';
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::delivery::{HELPER_DEADLINE, Notice};
+use super::channel::HELPER_DEADLINE;
+use super::notice::{Notice, escape_markup};
 
 pub const FORMATS: &[&str] = &["slack", "discord", "teams", "feishu", "ntfy", "json"];
 
@@ -102,11 +103,6 @@ fn document(format: &str, Notice { title, body }: &Notice) -> Value {
         }
         _ => json!({ "title": title, "message": body, "text": both }),
     }
-}
-
-/// The three characters that Slack and freedesktop notifications reserve.
-pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 fn escape_markdown(text: &str) -> String {

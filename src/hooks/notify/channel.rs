@@ -1,0 +1,69 @@
+//! A way to reach the person, and how it went last time.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::notice::Notice;
+use super::terminal;
+use crate::state::Session;
+
+/// A program that a delivery starts has to end before the delivery does.
+pub const HELPER_DEADLINE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+pub enum Channel {
+    Desktop {
+        sound: bool,
+    },
+    /// From WSL, through the Windows build at `program`.
+    WindowsHost {
+        program: PathBuf,
+        sound: bool,
+    },
+    Sound,
+    Webhook {
+        variable: String,
+        format: Option<String>,
+    },
+    Terminal,
+    Bell,
+}
+
+impl Channel {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Desktop { .. } | Self::WindowsHost { .. } => "desktop",
+            Self::Sound => "sound",
+            Self::Webhook { .. } => "webhook",
+            Self::Terminal | Self::Bell => "terminal",
+        }
+    }
+
+    /// What to write to the terminal, for the channels that need no more than that.
+    pub fn sequence(&self, notice: &Notice) -> Option<String> {
+        match self {
+            Self::Terminal => Some(terminal::sequence(notice)),
+            Self::Bell => Some(terminal::BELL.to_string()),
+            _ => None,
+        }
+    }
+
+    /// Why the latest delivery this way failed, if it did.
+    pub fn last_failure(&self) -> Option<String> {
+        outcomes().get::<Option<String>>(self).flatten()
+    }
+
+    pub fn record(&self, failure: Option<String>) {
+        if failure != self.last_failure() {
+            // There is nobody to tell that it cannot be recorded.
+            let _ = outcomes().set(self, &failure);
+        }
+    }
+}
+
+/// Shared by all sessions, since a delivery often ends after its session does.
+fn outcomes() -> Session<'static> {
+    Session::new("notification outcomes")
+}
