@@ -1,51 +1,8 @@
-//! Small jobs on text that messages, patterns and options share.
+//! Small jobs on text that messages and options share.
 
 use std::fmt::Display;
 
 use anyhow::{Result, bail, ensure};
-
-/// The most alternatives that one `{a,b}` pattern may stand for.
-pub const MAX_BRACE_ALTERNATIVES: usize = 1024;
-
-/// `a.{ts,js}` as `a.ts` and `a.js`. `None` past [`MAX_BRACE_ALTERNATIVES`].
-pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
-    let mut expanded = Vec::new();
-    let mut pending = vec![pattern.to_owned()];
-    while let Some(text) = pending.pop() {
-        let Some(cuts) = first_brace_group(&text) else {
-            expanded.push(text);
-            continue;
-        };
-        if expanded.len() + pending.len() + cuts.len() - 1 > MAX_BRACE_ALTERNATIVES {
-            return None;
-        }
-        let (before, after) = (&text[..cuts[0]], &text[cuts[cuts.len() - 1] + 1..]);
-        let choices = cuts.windows(2).rev().map(|cut| &text[cut[0] + 1..cut[1]]);
-        pending.extend(choices.map(|choice| [before, choice, after].concat()));
-    }
-    Some(expanded)
-}
-
-/// The offsets of the braces and commas of the first outermost group that has a comma.
-fn first_brace_group(text: &str) -> Option<Vec<usize>> {
-    let mut open: Vec<Vec<usize>> = Vec::new();
-    let mut first: Option<Vec<usize>> = None;
-    for (at, byte) in text.bytes().enumerate() {
-        match (byte, open.last_mut()) {
-            (b'{', _) => open.push(vec![at]),
-            (b',', Some(group)) => group.push(at),
-            (b'}', Some(group)) => {
-                group.push(at);
-                let group = open.pop()?;
-                if group.len() > 2 && first.as_ref().is_none_or(|first| group[0] < first[0]) {
-                    first = Some(group);
-                }
-            }
-            _ => {}
-        }
-    }
-    first
-}
 
 /// Splits a command into words alike on every system: quotes group, and a backslash is a character.
 pub fn split_words(command: &str) -> Result<Vec<String>> {
@@ -136,14 +93,19 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, max: usize) -> St
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        let shares_a_word =
-            candidate.split('-').any(|part| word.split(['-', '_']).any(|it| it == part));
-        strsim::jaro_winkler(&word, &candidate) + if shares_a_word { 0.5 } else { 0.0 }
-    };
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    candidates.into_iter().max_by(|a, b| likeness(word, a).total_cmp(&likeness(word, b)))
+}
+
+/// [`nearest`], unless even that one is nothing like `word`.
+pub fn meant<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(word, candidates).filter(|candidate| likeness(word, candidate) > 0.7)
+}
+
+fn likeness(word: &str, candidate: &str) -> f64 {
+    let (word, candidate) = (word.to_lowercase(), candidate.to_lowercase());
+    let shares_a_word =
+        candidate.split('-').any(|part| word.split(['-', '_']).any(|it| it == part));
+    strsim::jaro_winkler(&word, &candidate) + if shares_a_word { 0.5 } else { 0.0 }
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.
@@ -154,13 +116,6 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn braces_expand_in_order_and_within_a_limit() {
-        assert_eq!(expand_braces("{a,b{1,2}}.{x}").unwrap(), ["a.{x}", "b1.{x}", "b2.{x}"]);
-        assert_eq!(expand_braces("{{a,b}").unwrap(), ["{a", "{b"]);
-        assert_eq!(expand_braces(&"{a,b}".repeat(11)), None);
-    }
 
     #[test]
     fn words_keep_backslashes_and_refuse_shell_operators() {
@@ -182,11 +137,12 @@ mod tests {
     #[test]
     fn the_nearest_name_may_share_letters_or_a_word() {
         let keys = ["types", "scopes", "subject-case", "max-length", "enabled"];
-        for (slip, meant) in
+        for (slip, key) in
             [("tpyes", "types"), ("length", "max-length"), ("Max_Length", "max-length")]
         {
-            assert_eq!(nearest(slip, keys), Some(meant));
+            assert_eq!(meant(slip, keys), Some(key));
         }
+        assert_eq!(meant("colour", keys), None);
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 #![no_main]
 
+#[path = "../../src/hooks/inject_todo/checklist.rs"]
+mod checklist;
 #[path = "../../src/hooks/load_env/dotenv.rs"]
 mod dotenv;
 
@@ -27,6 +29,7 @@ const PARSERS: &[fn(&str)] = &[
     configuration_edits,
     commit_message,
     dotenv_file,
+    todo_list,
     secrets,
     |code| handler(json!({ "type": "command", "command": code })),
     |code| handler(json!({ "type": "command", "command": code, "shell": "powershell" })),
@@ -54,9 +57,7 @@ fn words(input: &str) {
     if let Ok(words) = text::split_words(input) {
         assert!(words.concat().len() <= input.len());
     }
-    for word in text::expand_braces(input).unwrap_or_default() {
-        assert!(word.len() <= input.len());
-    }
+    assert!(text::clip(input, 100).encode_utf16().count() <= 100);
 }
 
 fn windows_path(input: &str) {
@@ -72,6 +73,7 @@ fn payload(input: &str) {
         && let Action::Change(edits) = &call.action
     {
         assert!(edits.iter().all(|edit| !edit.path.is_empty()));
+        assert!(call.texts().all(|text| text.len() <= input.len() * 3));
     }
 }
 
@@ -85,10 +87,11 @@ fn configuration(input: &str) {
 fn configuration_edits(input: &str) {
     let recipe = ConfigText::new("[guard]\n\n[[rule]]\nname = \"a\"\ndeny = \"b\"\n");
     let mut file = ConfigText::new(input);
-    assert_eq!(file.text().replace('\r', ""), input.replace('\r', ""));
+    assert_eq!(file.text(), input);
     file.add(&recipe, Some("recipe"));
     file.remove(&recipe, "recipe");
     file.remove_sections("guard");
+    file.text();
 }
 
 fn commit_message(input: &str) {
@@ -97,12 +100,14 @@ fn commit_message(input: &str) {
 }
 
 fn dotenv_file(input: &str) {
-    let parsed = dotenv::parse(input);
-    assert!(parsed.faults.iter().all(|(line, _)| *line > 0));
-    for dotenv::Variable { name, value } in parsed.variables {
+    for dotenv::Variable { name, value } in dotenv::parse(input).flat_map(|(_, it)| it) {
         assert!(name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
         assert!(value.len() <= input.len());
     }
+}
+
+fn todo_list(input: &str) {
+    assert!(checklist::without_finished(input).len() <= input.len());
 }
 
 fn secrets(input: &str) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::values::{read_entry, read_table};
+use super::values::{read_entry, read_table, unknown_key};
 use super::{Config, ENABLED, Mistake, Opt, Options, Schema, Source};
 use crate::text;
 
@@ -70,12 +70,13 @@ impl Config {
         let schemas = || self.sections.iter().map(|section| section.schema);
         let top_level = schemas().flat_map(|it| it.options).filter(|option| option.top_level);
         let names = schemas().map(|it| it.name).chain(top_level.map(|option| option.name));
-        let nearest = text::nearest(name, names.chain([MIN_VERSION])).unwrap_or(MIN_VERSION);
+        let names = names.chain([MIN_VERSION]);
+        let nearest = text::nearest(name, names.clone()).unwrap_or(MIN_VERSION);
         let is_slip = strsim::jaro_winkler(&name.to_lowercase(), nearest) > 0.85;
         let home = schemas().find(|it| it.options.iter().any(|option| option.name == name));
         let message = match home.filter(|_| !is_slip) {
             Some(schema) => format!("`{name}` belongs under a section, such as [{}]", schema.name),
-            None => format!("unknown key `{name}`; did you mean `{nearest}`?"),
+            None => unknown_key(name, names),
         };
         let meant = self.owner(nearest).filter(|_| is_slip).map(|(schema, _)| schema.name);
         self.blame(meant, Mistake::at(source, offset, message));

@@ -43,14 +43,19 @@ pub(super) fn read_table(
     let entries = table.iter().map(|(key, value)| {
         let name = key.get_ref();
         let Some(option) = known.clone().find(|option| option.name == name) else {
-            let nearest = text::nearest(name, known.clone().map(|option| option.name));
-            let message =
-                format!("unknown key `{name}`; did you mean `{}`?", nearest.unwrap_or(""));
+            let message = unknown_key(name, known.clone().map(|option| option.name));
             return Err(Mistake::at(source, key.span().start, message));
         };
         read_entry(option, value, source)
     });
     Ok(Options { entries: entries.collect::<Result<_, _>>()? })
+}
+
+pub(super) fn unknown_key<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match text::meant(name, known.clone()) {
+        Some(meant) => format!("unknown key `{name}`; did you mean `{meant}`?"),
+        None => format!("unknown key `{name}`; here, use {}", text::some_of(known, usize::MAX)),
+    }
 }
 
 pub(super) fn read_entry(

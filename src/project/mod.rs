@@ -1,5 +1,6 @@
 //! The project that the client started in, and where a path stands towards it.
 
+mod braces;
 pub mod paths;
 mod patterns;
 
@@ -66,7 +67,7 @@ impl Project {
     /// The checkout that Claude is working in: `root`, or a linked worktree of its repository.
     pub fn checkout(&self) -> PathBuf {
         let find = || {
-            let mut checkouts = self.cwd.ancestors().filter(|above| is_checkout(above));
+            let mut checkouts = paths::ancestors(&self.cwd).filter(|above| is_checkout(above));
             let is_in_use =
                 |it: &&Path| *it == self.root || (is_linked_worktree(it) && self.owns(it));
             checkouts.find(is_in_use).unwrap_or(&self.root).to_owned()
@@ -78,14 +79,15 @@ impl Project {
     /// `root`, a linked worktree or a submodule. A repository that was merely cloned into it is not.
     pub fn checkout_of(&self, path: &Path) -> Option<PathBuf> {
         let real = paths::real(path);
-        let nearest = real.ancestors().find(|above| self.is_root(above) || is_checkout(above))?;
+        let nearest =
+            paths::ancestors(&real).find(|above| self.is_root(above) || is_checkout(above))?;
         (self.is_root(nearest) || self.owns(nearest)).then(|| nearest.to_owned())
     }
 
     /// Prepares an absolute path for [`Patterns`]. Links are not followed.
     pub fn subject(&self, path: &Path) -> Subject {
         let mut in_checkouts = Vec::new();
-        for above in path.ancestors().skip(1) {
+        for above in path.parent().into_iter().flat_map(paths::ancestors) {
             let is_root = self.is_root(above);
             if is_root || (is_checkout(above) && Some(above) != self.home.as_deref()) {
                 in_checkouts.extend(paths::within(path, above).as_deref().map(Names::of));

@@ -1,6 +1,6 @@
 //! Turning what people and models write into the path that the system would open.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Ancestors, Component, Path, PathBuf};
 
 /// Whose spelling rules a path follows. It is data, so that both are tested on every host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,14 +119,27 @@ fn server(path: &Path) -> Option<String> {
     Some(root.strip_prefix("//")?.split('/').next()?.to_lowercase())
 }
 
+/// `path` and the folders above it, for asking the disk about each. Of a very long path, those below
+/// the first missing one are left out: trying them all would take quadratic time.
+pub fn ancestors(path: &Path) -> Ancestors<'_> {
+    const USUAL_LENGTH: usize = 512;
+    if path.as_os_str().len() <= USUAL_LENGTH {
+        return path.ancestors();
+    }
+    let all: Vec<_> = path.ancestors().collect();
+    let missing = all.partition_point(|above| !is_link(above) && !exists(above));
+    all[missing.saturating_sub(1)].ancestors()
+}
+
 /// `path` with every link followed, also where its end does not exist yet.
 pub fn real(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     if is_on_strange_server(path) {
         return path.to_owned();
     }
-    let mut existing = path.to_owned();
-    let mut missing = Vec::new();
+    let mut existing = ancestors(path).next().unwrap_or(path).to_owned();
+    let below = path.strip_prefix(&existing).into_iter().flatten();
+    let mut missing: Vec<_> = below.rev().map(ToOwned::to_owned).collect();
     let mut links = 0;
     loop {
         if let Ok(canonical) = dunce::canonicalize(&existing) {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::text::{self, MAX_BRACE_ALTERNATIVES};
+use super::braces;
+use crate::text;
 
 /// A path, prepared once for matching against many patterns. See [`super::Project::subject`].
 #[derive(Debug)]
@@ -87,9 +88,8 @@ impl<'a> Patterns<'a> {
                 all.push(Pattern::new(written, body, Cow::Borrowed)?);
                 continue;
             }
-            let choices = text::expand_braces(&with_forward_slashes(body)).with_context(|| {
-                format!("`{written}` stands for more than {MAX_BRACE_ALTERNATIVES} patterns")
-            })?;
+            let choices = braces::expand(&with_forward_slashes(body))
+                .with_context(|| format!("`{}`", text::excerpt(written, 80)))?;
             for choice in &choices {
                 all.push(Pattern::new(written, choice, |name| Cow::Owned(name.to_owned()))?);
             }

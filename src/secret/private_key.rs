@@ -17,7 +17,8 @@ pub fn length(text: &str) -> Option<usize> {
     let (label, after_label) =
         rest.split_at(rest.bytes().take(MAX_LABEL).position(|it| it == b'-')?);
     let head = &after_label[..after_label.floor_char_boundary(MAX_HEADER_BYTES)];
-    if !label.contains("PRIVATE KEY") || !starts_with_material(head) {
+    let has_room_for_material = || head.find(START).is_none_or(|next| next >= LEAST_MATERIAL);
+    if !label.contains("PRIVATE KEY") || !has_room_for_material() || !starts_with_material(head) {
         return None;
     }
     let whole = &text[..text.floor_char_boundary(MAX_KEY_BYTES)];

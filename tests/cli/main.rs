@@ -25,6 +25,7 @@ mod guard_properties;
 mod harness;
 mod init;
 mod inject_todo;
+mod limits;
 mod load_env;
 mod log;
 mod migrate;

@@ -1,46 +1,33 @@
 //! Reads dotenv files. The usual crates expand `$NAME` from our own environment, and quote the
 //! offending line, value and all, in their errors.
 
-#[derive(Debug, PartialEq)]
 pub struct Variable {
     /// Safe as a shell's variable name.
     pub name: String,
     pub value: String,
 }
 
-#[derive(Default)]
-pub struct Parsed {
-    pub variables: Vec<Variable>,
-    /// Line numbers, and what is wrong there.
-    pub faults: Vec<(usize, &'static str)>,
+/// Each assignment's line number, and its variable or what is wrong with it.
+pub fn parse(text: &str) -> impl Iterator<Item = (usize, Result<Variable, &'static str>)> {
+    let mut lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+    std::iter::from_fn(move || {
+        let (number, line) = lines.find(|(_, line)| !is_blank_or_comment(line))?;
+        Some((number, assignment(line, &mut lines.by_ref().map(|(_, line)| line))))
+    })
 }
 
-pub fn parse(text: &str) -> Parsed {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut parsed = Parsed::default();
-    let mut lines = (1..).zip(text.lines());
-    while let Some((number, line)) = lines.next() {
-        if is_blank_or_comment(line) {
-            continue;
-        }
-        let Some((name, spelling)) = line.split_once('=') else {
-            parsed.faults.push((number, "this is not NAME=value, so it was skipped"));
-            continue;
-        };
-        let name = name.trim();
-        let exported = name.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t']));
-        let name = exported.map_or(name, str::trim_start);
-        match value(spelling, &mut lines.by_ref().map(|(_, line)| line)) {
-            Ok(value) if is_name(name) => {
-                parsed.variables.push(Variable { name: name.into(), value })
-            }
-            Ok(_) => {
-                parsed.faults.push((number, "a shell cannot have this name, so it was skipped"))
-            }
-            Err(fault) => parsed.faults.push((number, fault)),
-        }
-    }
-    parsed
+fn assignment<'a>(
+    line: &'a str,
+    more_lines: &mut impl Iterator<Item = &'a str>,
+) -> Result<Variable, &'static str> {
+    let (name, spelling) =
+        line.split_once('=').ok_or("this is not NAME=value, so it was skipped")?;
+    let name = name.trim();
+    let exported = name.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t']));
+    let name = exported.map_or(name, str::trim_start);
+    let value = value(spelling, more_lines)?;
+    let variable = is_name(name).then(|| Variable { name: name.into(), value });
+    variable.ok_or("a shell cannot have this name, so it was skipped")
 }
 
 fn is_blank_or_comment(text: &str) -> bool {

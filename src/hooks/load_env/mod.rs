@@ -32,32 +32,51 @@ fn run(cx: &Context) -> Result<Verdict> {
     if names.is_empty() {
         return Err(cx.options.mistake(&FILE, "must name the dotenv file: there is no default"));
     }
-    let mut exports = Vec::new();
-    let load = |name: &str| match read(cx, name) {
-        Ok((variables, complaints)) => {
-            exports.extend(variables.iter().map(export));
-            complaints
-        }
-        Err(error) => Verdict::tell_person(format!("{error:#}")),
+    let mut exports = Exports::default();
+    let load = |name| {
+        exports
+            .add_file(cx, name)
+            .unwrap_or_else(|error| Verdict::tell_person(format!("{error:#}")))
     };
     let verdict: Verdict = names.into_iter().map(load).collect();
     if cx.is_rehearsal {
-        let count = text::count(exports.len(), "variable");
+        let count = text::count(exports.count, "variable");
         return Ok(verdict.and(Verdict::tell_person(format!("would load {count}"))));
     }
-    if !exports.is_empty() {
-        hand_over(&exports.concat())?;
+    if exports.count > 0 {
+        hand_over(&exports.script)?;
     }
     Ok(verdict)
 }
 
-fn read(cx: &Context, name: &str) -> Result<(Vec<dotenv::Variable>, Verdict)> {
-    let path = notes::find(cx.project, name);
-    let text = path.as_deref().map(files::read_text).transpose()?.flatten();
-    let parsed = dotenv::parse(&text.with_context(|| format!("there is no file {name}"))?);
-    let complaints =
-        parsed.faults.iter().take(5).map(|(line, fault)| format!("{name}:{line}: {fault}"));
-    Ok((parsed.variables, complaints.map(Verdict::tell_person).collect()))
+#[derive(Default)]
+struct Exports {
+    script: String,
+    count: usize,
+}
+
+impl Exports {
+    /// Returns the complaints about the lines that were skipped.
+    fn add_file(&mut self, cx: &Context, name: &str) -> Result<Verdict> {
+        const MAX_COMPLAINTS: usize = 5;
+        let path = notes::find(cx.project, name);
+        let text = path.as_deref().map(files::read_text).transpose()?.flatten();
+        let text = text.with_context(|| format!("there is no file {name}"))?;
+        let mut complaints = Vec::new();
+        for (line, assignment) in dotenv::parse(&text) {
+            match assignment {
+                Ok(variable) => {
+                    self.script += &export(&variable);
+                    self.count += 1;
+                }
+                Err(fault) if complaints.len() < MAX_COMPLAINTS => {
+                    complaints.push(Verdict::tell_person(format!("{name}:{line}: {fault}")));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(complaints.into_iter().collect())
+    }
 }
 
 /// Nothing is special between single quotes, except the quote itself.
