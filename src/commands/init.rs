@@ -7,29 +7,12 @@ use clap::ArgMatches;
 
 use super::setup::{self, Setup, switch};
 use super::terminal::{BOLD, WARN, paint, say};
-use super::{Command, git_hooks, recipes};
+use super::{Command, git_hooks, recipes, starter};
 use crate::config::{self, Layer};
-use crate::hooks::{self, Caller, Hook, commit_lint};
-use crate::project::Project;
-use crate::{git, process};
+use crate::hooks::Caller;
+use crate::process;
 
 pub const COMMAND: Command = Command { define, run };
-
-const FOR_A_PROJECT: &[&str] = &["protect", "guard", "secrets", "format", "compact-reminder"];
-const FOR_A_USER: &[&str] = &["protect", "guard", "secrets", "notify", "git-dirty", "inject-todo"];
-
-/// What a starter section holds besides its header.
-const SECTION_BODIES: &[(&str, &str)] = &[
-    ("protect", "# deny = [\"legacy/\"]\n"),
-    ("guard", "# protected-branches = [\"main\", \"release/*\"]\n"),
-    ("compact-reminder", "# text = \"Run the tests before you commit.\"\n"),
-    ("inject-todo", "only-changes = true\n"),
-];
-
-const PREAMBLE: &str = "\
-# A section turns its hook on. `hookbelt list` shows them all, and
-# `hookbelt HOOK --help` a hook's options: `--max-length 72` is `max-length = 72` here.
-";
 
 fn define() -> clap::Command {
     clap::Command::new("init")
@@ -49,8 +32,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         // Personal settings start out empty beside a team's, which they would otherwise widen.
         let follows_team = setup.layer == Layer::Local
             && setup.config()?.sources.iter().any(|it| it.layer == Layer::Project);
-        setup.config_text =
-            Some(if follows_team { PREAMBLE.to_owned() } else { starter(&project, setup.layer) });
+        setup.config_text = Some(if follows_team {
+            starter::PREAMBLE.to_owned()
+        } else {
+            starter::text(&project, setup.layer)
+        });
     }
     setup.register()?;
     if matches.get_flag("strict") {
@@ -89,42 +75,4 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     }
     say(format_args!("Check it: {}", paint(BOLD, "hookbelt try edit .env")));
     Ok(ExitCode::SUCCESS)
-}
-
-/// The text of a new configuration file.
-pub fn starter(project: &Project, layer: Layer) -> String {
-    let mut names = if layer == Layer::User { FOR_A_USER } else { FOR_A_PROJECT }.to_vec();
-    if layer != Layer::User && follows_conventional_commits(project) {
-        names.push(commit_lint::HOOK.name);
-    }
-    let sections = names.into_iter().filter_map(hooks::find).map(section);
-    let version = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
-    format!("{PREAMBLE}min-version = \"{version}\"\n{}", sections.collect::<String>())
-}
-
-fn section(hook: &Hook) -> String {
-    let body = SECTION_BODIES.iter().find(|(name, _)| *name == hook.name).map_or("", |(_, it)| it);
-    format!("\n# {}\n[{}]\n{body}", hook.about, hook.name)
-}
-
-/// `text` without the comments that [`starter`] wrote about `hook`.
-pub fn without_comments_on(hook: &Hook, text: &str) -> String {
-    let section = section(hook);
-    let is_ours = |line: &str| line.starts_with('#') && section.lines().any(|it| it == line);
-    text.split_inclusive('\n').filter(|line| !is_ours(line.trim_end())).collect()
-}
-
-/// At least four in five of the latest commits do, merges and the first commit aside.
-fn follows_conventional_commits(project: &Project) -> bool {
-    const SAMPLE: usize = 30;
-    let Some(repository) = git::open(&project.root) else { return false };
-    let mut commits = git::recent_commits(&repository, SAMPLE);
-    commits.retain(|commit| !commit.subject.starts_with("Merge "));
-    let is_conventional = |commit: &git::Commit| {
-        commit_lint::problems(&Default::default(), &commit.subject).is_empty()
-    };
-    // "Initial commit" says nothing about a team's habits.
-    commits.pop_if(|oldest| !is_conventional(oldest));
-    let conventional = commits.iter().filter(|commit| is_conventional(commit)).count();
-    conventional > 0 && conventional * 5 >= commits.len() * 4
 }

@@ -1,6 +1,5 @@
 //! The command line: hook calls take the short way, and commands for people go through clap.
 
-mod add;
 mod completions;
 pub mod doctor;
 mod git_hooks;
@@ -12,6 +11,7 @@ mod rehearse;
 mod schema;
 mod serve;
 mod setup;
+mod starter;
 mod survey;
 mod terminal;
 
@@ -34,8 +34,8 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     init::COMMAND,
-    add::ADD,
-    add::REMOVE,
+    recipes::add::COMMAND,
+    recipes::remove::COMMAND,
     list::COMMAND,
     rehearse::COMMAND,
     doctor::COMMAND,

@@ -1,5 +1,6 @@
 //! `hookbelt try`: what the hooks would say, through the code that answers the client.
 
+mod show;
 mod tour;
 
 use std::path::Path;
@@ -8,13 +9,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches};
 
-use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, hanging, paint, say, signal};
-use super::{Command, init, serve, setup};
+use super::terminal::{BAD, DIM, GOOD, paint, say, signal};
+use super::{Command, serve, setup, starter};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
-use crate::hooks::{self, Call, Caller, checks, format, notify, rules};
+use crate::hooks::{self, Call, Caller, notify, rules};
 use crate::project::Project;
-use crate::shell::{Access, Dialect, Script};
+use crate::shell::Dialect;
 use crate::text;
 
 pub const COMMAND: Command = Command { define, run };
@@ -69,44 +70,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         ),
     };
     if rehearse(&payload, &project)? != Decision::Deny && kind == "edit" {
-        show_tools(&project, &path());
+        for (caller, config) in configured(&project) {
+            show::tools(caller, &config, &project, &path());
+        }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// What would run once `file` has been edited.
-fn show_tools(project: &Project, file: &Path) {
-    for (caller, config) in configured(project) {
-        let is_on = |name: &str| caller.hooks(&config).any(|hook| hook.name == name);
-        let show = |hook: &str, tool: &str, reason: &str, obstacle: Option<String>| {
-            let obstacle = obstacle.map(|it| paint(WARN, format_args!(", but {it}")));
-            let line = text::one_line(&format!("{hook} runs {tool} ({reason})"));
-            say(format_args!("{} {line}{}", paint(DIM, "then   "), obstacle.unwrap_or_default()));
-        };
-        // A mistake in a section is for `doctor` and the hook itself to report.
-        if is_on(format::HOOK.name)
-            && let Ok(Some(it)) =
-                format::Chooser::new(project, &config).and_then(|it| it.choose(file))
-        {
-            show(
-                format::HOOK.name,
-                &it.name,
-                &it.reason,
-                it.installed().err().map(|it| it.to_string()),
-            );
-        }
-        for check in checks::CHECKS.into_iter().filter(|check| is_on(check.name)) {
-            let chooser = checks::Chooser::new(check, project, &config);
-            for it in chooser.iter().flat_map(|chooser| chooser.choose(file)) {
-                show(
-                    check.name,
-                    &it.name,
-                    &it.reason,
-                    it.installed().err().map(|it| it.to_string()),
-                );
-            }
-        }
-    }
 }
 
 fn check_rules(project: &Project) -> Result<ExitCode> {
@@ -171,12 +139,12 @@ fn rehearse(payload: &Payload, project: &Project) -> Result<Decision> {
     for (index, (caller, config)) in callers(project).iter().enumerate() {
         let call = Call::new(&event, project, config).rehearsal();
         if let (0, Some(script)) = (index, call.script()) {
-            show_script(script, project);
+            show::script(script, project);
         }
         verdict = verdict.and(hooks::answer(*caller, &call));
         asked.extend(caller.hooks(config).map(|hook| hook.name));
     }
-    show_verdict(&verdict, "");
+    show::verdict(&verdict, "");
     if verdict == Verdict::pass() {
         say(paint(
             DIM,
@@ -209,52 +177,8 @@ fn callers(project: &Project) -> Vec<(Caller, Config)> {
         && config.mistakes().next().is_none()
     {
         say(paint(DIM, "Nothing is set up here, so this is what `hookbelt init` would give."));
-        let text = init::starter(project, Layer::Project);
+        let text = starter::text(project, Layer::Project);
         config.add(Source { layer: Layer::Project, path: Path::new("hookbelt.toml").into(), text });
     }
     callers
-}
-
-fn show_script(script: &Script, project: &Project) {
-    const MAX_ROWS: usize = 30;
-    let commands = script.commands.iter().filter(|command| !command.program.is_empty());
-    let commands = commands.map(|command| ("runs", command.to_string()));
-    let effects = script.effects.iter().map(|effect| {
-        let verb = match effect.kind {
-            Access::Read => "reads",
-            Access::Write => "writes",
-            Access::Adjust => "adjusts",
-            Access::Delete if effect.moved => "moves",
-            Access::Delete => "deletes",
-        };
-        let file = effect
-            .path
-            .as_ref()
-            .map_or_else(|| format!("{} (unknown)", effect.word.text), |it| project.show(it));
-        (verb, if effect.recursive { file + " and all below it" } else { file })
-    });
-    for (verb, object) in commands.take(MAX_ROWS).chain(effects.take(MAX_ROWS)) {
-        say(format_args!(
-            "{} {}",
-            paint(DIM, format_args!("{verb:<7}")),
-            text::excerpt(&object, 110)
-        ));
-    }
-}
-
-fn show_verdict(verdict: &Verdict, indent: &str) {
-    let show = |style, label: &str, text: &str| {
-        let text = hanging(text, indent.len() + 8);
-        say(format_args!("{indent}{} {text}", paint(style, format_args!("{label:<7}"))));
-    };
-    let reasons = verdict.reasons.join("\n");
-    match verdict.decision {
-        Decision::Deny => show(BAD, "deny", &reasons),
-        Decision::Ask => show(WARN, "ask", &reasons),
-        Decision::Approve => show(GOOD, "allow", &reasons),
-        Decision::Pass if *verdict == Verdict::pass() => show(GOOD, "pass", "no opinion"),
-        Decision::Pass => {}
-    }
-    verdict.for_claude.iter().for_each(|text| show(BOLD, "context", text));
-    verdict.for_person.iter().for_each(|text| show(BOLD, "notice", text));
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{IndexAddOption, Repository, RepositoryInitOptions, Signature};
 
-use super::show_verdict;
+use super::show;
 use crate::client::{Payload, Verdict};
 use crate::commands::terminal::{BOLD, paint, say};
 use crate::config::{Layer, Source};
@@ -41,7 +41,7 @@ pub fn run() -> Result<()> {
         let mut verdict = answer(Caller::Run, CONFIG, &payload, &project)?;
         // How to make an exception is of no use in a scratch repository.
         verdict.for_person.retain(|_| verdict.reasons.is_empty());
-        show_verdict(&verdict, "  ");
+        show::verdict(&verdict, "  ");
         Ok(())
     };
     let run = |command: &str, dialect| {
@@ -75,7 +75,7 @@ fn show_formatting(project: &Project) -> Result<()> {
     say(paint(BOLD, format_args!("\nClaude writes src/main.rs: {MESSY}")));
     let verdict =
         answer(Caller::Pasted(&format::HOOK), "[format]", &Payload::after_edit(&file), project)?;
-    show_verdict(&verdict, "  ");
+    show::verdict(&verdict, "  ");
     Ok(())
 }
 

@@ -1,6 +1,11 @@
 //! The recipe pack, which `build.rs` takes from `recipes/`.
 
+pub(super) mod add;
+pub(super) mod remove;
+mod undo;
+
 use anyhow::{Result, anyhow};
+use clap::{Arg, ArgMatches};
 use serde_json::Value;
 
 use crate::client::settings;
@@ -26,13 +31,24 @@ const SIGNS: &[(&str, &[&str])] = &[
     ("use-bun", &["bun.lock", "bun.lockb"]),
 ];
 
+/// The argument of `add` and `remove`.
+fn names() -> Arg {
+    Arg::new("names")
+        .value_name("NAME")
+        .num_args(1..)
+        .help("Hooks or recipes; `hookbelt list` shows them")
+}
+
+fn named(matches: &ArgMatches) -> Result<Vec<&'static Recipe>> {
+    matches.get_many::<String>("names").into_iter().flatten().map(|name| find(name)).collect()
+}
+
 pub fn find(name: &str) -> Result<&'static Recipe> {
     RECIPES.iter().find(|recipe| recipe.name == name).ok_or_else(|| {
-        let nearest =
-            text::nearest(name, RECIPES.iter().map(|recipe| recipe.name)).unwrap_or_default();
-        let is_slip =
-            nearest.contains(name) || strsim::jaro_winkler(&name.to_lowercase(), nearest) > 0.8;
-        let guess = if is_slip { format!("; did you mean `{nearest}`?") } else { ".".into() };
+        let guess = match text::meant(name, RECIPES.iter().map(|recipe| recipe.name)) {
+            Some(meant) => format!("; did you mean `{meant}`?"),
+            None => ".".into(),
+        };
         anyhow!("there is no hook or recipe `{name}`{guess} `hookbelt list` shows them all")
     })
 }

@@ -1,0 +1,104 @@
+//! `hookbelt remove`: hooks and recipes out of one layer's files.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ArgMatches;
+
+use super::{RECIPES, Recipe, named, names, undo};
+use crate::client::settings;
+use crate::commands::setup::{self, Setup, switch};
+use crate::commands::terminal::{WARN, paint, say};
+use crate::commands::{Command, serve, starter};
+use crate::config::{ConfigText, Layer, Source};
+use crate::hooks;
+use crate::project::Project;
+
+pub const COMMAND: Command = Command { define, run };
+
+fn define() -> clap::Command {
+    clap::Command::new("remove")
+        .about("Turn off hooks or recipes")
+        .arg(names().required_unless_present("all"))
+        .args(setup::flags())
+        .arg(
+            switch("all", "Take every hookbelt entry out of the settings; hookbelt.toml stays")
+                .conflicts_with("names"),
+        )
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let recipes = named(matches)?;
+    let project = setup::project_here()?;
+    let mut setup = Setup::open(&project, matches)?;
+    if matches.get_flag("all") {
+        let of_recipes: Vec<_> = RECIPES.iter().flat_map(Recipe::other_handlers).collect();
+        setup.settings.remove(|handler| {
+            settings::hookbelt_arguments(handler).is_some()
+                || of_recipes.iter().any(|(.., it)| it == handler)
+        });
+        return setup.finish().map(|()| ExitCode::SUCCESS);
+    }
+    match undo::recall(&setup, &recipes) {
+        Some(original) => setup.write(original)?,
+        None => take_out(&mut setup, &recipes).and_then(|()| setup.finish())?,
+    }
+    if !setup.is_dry_run {
+        recipes.iter().for_each(|recipe| warn_if_still_on(&project, recipe.name));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn warn_if_still_on(project: &Project, name: &str) {
+    let config = hooks::load_config(project);
+    let turns_it_on = |source: &Source| {
+        let mut alone = hooks::empty_config();
+        alone.read(source.layer, &source.path);
+        config.is_on(name) && alone.is_on(name)
+    };
+    for source in config.sources.iter().filter(|source| turns_it_on(source)) {
+        let flag = match source.layer {
+            Layer::User => " --user",
+            Layer::Local => " --local",
+            _ => "",
+        };
+        let file = project.show(&source.path);
+        say(paint(
+            WARN,
+            format_args!("{name} is still on in {file}: hookbelt remove{flag} {name}"),
+        ));
+    }
+    if serve::pasted_hooks(project).iter().any(|(hook, _)| hook.name == name) {
+        say(paint(WARN, format_args!("{name} is still pasted into another settings file.")));
+    }
+}
+
+fn take_out(setup: &mut Setup, recipes: &[&Recipe]) -> Result<()> {
+    // Removing the section that has the mistake is a fair way to mend a file.
+    let needed_before = setup.needs().unwrap_or_default();
+    let named = recipes.iter().filter_map(|recipe| hooks::find(recipe.name));
+    let text = setup.config_text.clone().unwrap_or_default();
+    let mut text =
+        ConfigText::new(&named.fold(text, |text, hook| starter::without_comments_on(hook, &text)));
+    for recipe in recipes {
+        if let Some(hook) = hooks::find(recipe.name) {
+            let top_level =
+                hook.options.iter().filter(|option| option.top_level).map(|option| option.name);
+            top_level.chain([hook.name]).for_each(|key| text.remove_sections(key));
+        } else {
+            text.remove(&ConfigText::new(recipe.config), recipe.name);
+        }
+        let others = recipe.other_handlers();
+        setup.settings.remove(|handler| {
+            let is_pasted = settings::hookbelt_arguments(handler)
+                .is_some_and(|it| it.first().is_some_and(|it| it == recipe.name));
+            is_pasted || others.iter().any(|(.., it)| it == handler)
+        });
+    }
+    setup.config_text = setup.config_text.as_ref().map(|_| text.text());
+    let needed = setup.needs()?;
+    for old in &needed_before {
+        setup.settings.narrow(old, needed.iter().find(|need| need.event == old.event));
+    }
+    Ok(())
+}
