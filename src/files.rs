@@ -1,5 +1,6 @@
 //! Reading people's files with limits, and replacing them without losing anything.
 
+use std::borrow::Cow;
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use crate::state;
 
 /// The largest file that is read whole.
 pub const MAX_FILE_MIB: u64 = 16;
+const DRAFT_PREFIX: &str = ".hookbelt-draft-";
 
 /// The bytes of a regular file, or `None` if there is none at `path`.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -92,6 +94,23 @@ pub fn open_to_append(path: &Path) -> Result<File> {
     open().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Adds all of `bytes` to the end of a file or, as on a full disk, none.
+pub fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let old_length = file.seek(SeekFrom::End(0))?;
+    file.write_all(bytes).inspect_err(|_| drop(file.set_len(old_length)))
+}
+
+/// Takes up `bytes` of the disk that holds `folder` until the result is dropped. Only a full disk is
+/// an error: whatever else stands in the way, the writer that follows will name.
+pub fn reserve_room(folder: &Path, bytes: u64) -> Result<Option<File>> {
+    let nameless = tempfile::tempfile_in(folder).and_then(|mut file| {
+        io::copy(&mut io::repeat(0).take(bytes.min(MAX_FILE_MIB << 20)), &mut file).and(Ok(file))
+    });
+    let full = [ErrorKind::StorageFull, ErrorKind::QuotaExceeded];
+    ensure!(!nameless.as_ref().is_err_and(|it| full.contains(&it.kind())), "the disk is full");
+    Ok(nameless.ok())
+}
+
 /// A text file that is written back in the encoding that it was saved in.
 pub struct TextFile {
     pub path: PathBuf,
@@ -111,16 +130,12 @@ impl TextFile {
     }
 
     pub fn save(&self, text: &str) -> Result<()> {
-        let marked = format!("\u{feff}{text}");
-        let bytes = match self.bom {
-            None => text.into(),
-            Some(bom) if bom == UTF_16LE => {
-                marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
-            }
-            Some(bom) if bom == UTF_16BE => {
-                marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
-            }
-            Some(_) => marked.into_bytes(),
+        let marked = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+        let bytes: Cow<[u8]> = match self.bom {
+            None => text.as_bytes().into(),
+            Some(bom) if bom == UTF_16LE => marked().flat_map(u16::to_le_bytes).collect(),
+            Some(bom) if bom == UTF_16BE => marked().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => format!("\u{feff}{text}").into_bytes().into(),
         };
         replace(&self.path, &bytes)
     }
@@ -187,12 +202,13 @@ fn replace_real(target: &Path, content: &[u8], model: Option<Metadata>) -> Resul
 }
 
 fn swap(drafts: &Path, target: &Path, content: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+    remove_stale_drafts(drafts);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     if like.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut draft = builder.prefix(".hookbelt-").tempfile_in(drafts)?;
+    let mut draft = builder.prefix(DRAFT_PREFIX).tempfile_in(drafts)?;
     draft.as_file_mut().write_all(content)?;
     if let Some(like) = like {
         #[cfg(unix)]
@@ -212,14 +228,24 @@ fn swap(drafts: &Path, target: &Path, content: &[u8], like: Option<&Metadata>) -
     Ok(())
 }
 
-fn overwrite_in_place(target: &Path, content: &[u8]) -> io::Result<()> {
+/// A killed run cannot remove its draft, so a later one does.
+fn remove_stale_drafts(folder: &Path) {
+    const STALE_AFTER: Duration = Duration::from_secs(60);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for draft in entries.filter(|it| it.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
+        let age = draft.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > STALE_AFTER) {
+            let _ = fs::remove_file(draft.path());
+        }
+    }
+}
+
+/// Needs no room for a draft, but is not one step. Prefer [`replace`].
+pub fn overwrite_in_place(target: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(target)?;
     let old_length = file.metadata()?.len();
     // Growing first makes a full disk fail before any old byte is gone.
-    let growth = content.get(old_length as usize..).unwrap_or_default();
-    if let Err(error) = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(growth)) {
-        return file.set_len(old_length).and(Err(error));
-    }
+    append(&mut file, content.get(old_length as usize..).unwrap_or_default())?;
     file.rewind()?;
     file.write_all(content)?;
     file.set_len(content.len() as u64)

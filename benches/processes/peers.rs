@@ -76,7 +76,12 @@ pub fn git_dirty(programs: &Programs) {
         std::thread::sleep(std::time::Duration::from_millis(1100));
         scratch.commit();
         scratch.write("README.md", "changed\n");
-        let stop = [scratch.event("Stop", json!({}))];
+        let hookbelt = || {
+            Runner::new("hookbelt git-dirty", &programs.released, "git-dirty")
+                .inputs([scratch.event("Stop", json!({}))])
+        };
+        // From then on it does the same work, but has no news.
+        hookbelt().prints("README.md").practise(&scratch, 1);
         compare(
             &scratch,
             &[
@@ -85,9 +90,7 @@ pub fn git_dirty(programs: &Programs) {
                     &git,
                     "status --porcelain",
                 ),
-                Runner::new("hookbelt git-dirty", &programs.released, "git-dirty")
-                    .inputs(stop)
-                    .prints("README.md"),
+                hookbelt(),
             ],
         );
     }

@@ -4,23 +4,23 @@ mod scratch;
 mod staged;
 mod status;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use git2::{Oid, Repository};
+use git2::{ErrorCode, Oid, Repository};
 pub use scratch::Scratch;
 pub use staged::{Comparison, Index, Objection, StagedFile};
-pub use status::{Change, Status, status};
+pub use status::{Change, Status, changes_among, status};
 
-use crate::files::TextFile;
-use crate::process::{self, Job};
+use crate::files::{self, TextFile};
+use crate::process::{self, Job, TimedOut};
 use crate::project::{self, paths};
 use crate::text;
 
 /// `git`, ready to run in `folder`. It takes no lock that it can do without.
 pub fn command(folder: &Path) -> Result<Job> {
-    let git = Job::new(&process::find_on_path("git")?);
+    let git = Job::new(&process::find_on_path("git")?).left_to_finish();
     Ok(git.dir(folder).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0"))
 }
 
@@ -47,18 +47,46 @@ pub fn stage(git: Job, paths: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Waits up to two seconds for the index's lock, which an editor's `git status` may hold. git
-/// itself gives up at once.
-pub fn wait_for_index(checkout: &Path) {
-    let lock = project::git_folder(checkout).join("index.lock");
+/// Runs git commands that store `paths` and lock the index of `checkout`.
+pub fn changing_index<T>(
+    checkout: &Path,
+    paths: &[String],
+    commands: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    const ROOM_FOR_TREES_AND_REFS: u64 = 64 << 10;
+    let folder = project::git_folder(checkout);
+    let size = |file: PathBuf| file.metadata().map_or(0, |it| it.len());
+    let (index, lock) = (size(folder.join("index")), folder.join("index.lock"));
+    // On a full disk git would leave half an object behind, and a step could not be taken back.
+    let _room_to_undo = files::reserve_room(&folder, index)?;
+    let objects: u64 = paths.iter().map(|path| size(checkout.join(path))).sum();
+    files::reserve_room(&folder, objects + index + ROOM_FOR_TREES_AND_REFS)?;
+    // An editor's `git status` may hold the lock for a moment, and git would give up at once.
     for _ in (0..40).take_while(|_| lock.exists()) {
         std::thread::sleep(Duration::from_millis(50));
     }
+    commands().inspect_err(|error| {
+        // Only Windows stops git without a chance to give the lock back.
+        if cfg!(windows) && error.is::<TimedOut>() {
+            let _ = std::fs::remove_file(&lock);
+        }
+    })
 }
 
-/// The repository that holds `folder`.
+/// The repository that holds `folder`, whoever owns it.
+#[expect(unsafe_code, reason = "libgit2 has only a global switch for this")]
 pub fn open(folder: &Path) -> Option<Repository> {
-    Repository::discover(paths::reachable(folder)?).ok()
+    let folder = paths::reachable(folder)?;
+    match Repository::discover(folder) {
+        // git distrusts another's repository because its settings can name programs. libgit2 starts
+        // none, and without it we would overlook ignore rules and protected branches.
+        Err(error) if error.code() == ErrorCode::Owner => {
+            // SAFETY: it sets one flag, and only the main thread opens repositories.
+            unsafe { git2::opts::set_verify_owner_validation(false) }.ok()?;
+            Repository::discover(folder).ok()
+        }
+        opened => opened.ok(),
+    }
 }
 
 /// Whether an ignore rule covers `file`, which lies in the repository's work tree.

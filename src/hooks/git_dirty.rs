@@ -7,13 +7,14 @@ use anyhow::Result;
 use super::{Context, Hook};
 use crate::client::{Decision, Moment, Trigger, Verdict};
 use crate::config::{Kind, Opt};
-use crate::git::{self, Status};
-use crate::project;
+use crate::git::{self, Change, Status};
+use crate::{files, project, state};
 
 pub const HOOK: Hook = Hook {
     about: "Report uncommitted work",
     details: "When Claude has finished, shows you the branch, the counts and the first few names. It is \
-        silent in a clean checkout and outside a repository, and takes no lock on the index.\n\n\
+        silent in a clean checkout, outside a repository, and when nothing has changed since it last \
+        told you. It takes no lock on the index.\n\n\
         With `block`, Claude is sent back once to commit or explain, and not again for the same set \
         of changes.\n",
     options: &[&BLOCK],
@@ -23,6 +24,7 @@ pub const HOOK: Hook = Hook {
 const BLOCK: Opt = Opt::new("block", Kind::Flag, "Send Claude back once to deal with the changes");
 
 const NAMES_SHOWN: usize = 5;
+const LAST_TOLD: &str = "git-dirty last told";
 const HELD_BACK: &str = "git-dirty held back";
 
 fn run(cx: &Context) -> Result<Verdict> {
@@ -49,9 +51,25 @@ fn run(cx: &Context) -> Result<Verdict> {
         Verdict::deny(format!(
             "{summary}. Commit what belongs to this task, or tell the user why it stays uncommitted."
         ))
-    } else {
+    } else if cx.is_rehearsal || is_news(cx, &summary, &checkout, &status) {
         Verdict::tell_person(summary)
+    } else {
+        Verdict::pass()
     })
+}
+
+/// A further edit to a file that was dirty already is news, though the words stay the same.
+fn is_news(cx: &Context, summary: &str, checkout: &Path, status: &Status) -> bool {
+    let written = |change: &Change| {
+        checkout.join(&change.path).symlink_metadata().ok().map(|it| files::last_change(&it))
+    };
+    let now = state::digest((summary, Vec::from_iter(status.changes.iter().map(written))));
+    let is_news = cx.session().get::<String>(LAST_TOLD).is_none_or(|last| last != now);
+    if is_news {
+        // Without the note, the person hears it again.
+        let _ = cx.session().set(LAST_TOLD, &now);
+    }
+    is_news
 }
 
 /// A retry is our first chance only if it was another hook that caused it.

@@ -1,7 +1,6 @@
 //! Appends a line to a log for each change, command and Stop.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -135,12 +134,11 @@ fn as_json(cx: &Context, now: &jiff::ZonedDateTime, entry: &Entry) -> String {
 
 fn append(root: &Path, path: &Path, lines: &str) -> Result<()> {
     let mut log = files::open_to_append(path)?;
-    let is_new = log.metadata()?.len() == 0;
-    let context = || format!("cannot write {}", path.display());
-    log.write_all(lines.as_bytes()).with_context(context)?;
-    if is_new {
+    if log.metadata()?.len() == 0 {
         git::exclude(root, path, "*")?;
     }
+    let context = || format!("cannot write {}", path.display());
+    files::append(&mut log, lines.as_bytes()).with_context(context)?;
     // By name, not by handle: a writer that waited for the lock may hold a log already renamed.
     if fs::metadata(path).is_ok_and(|current| current.len() >= ROTATE_AT) {
         git::exclude(root, path, "*")?;

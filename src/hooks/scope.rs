@@ -1,6 +1,6 @@
 //! Which files a hook that runs the project's tools may work on.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -46,14 +46,12 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// Adds `file` to those that share its plan, so that one run serves them all.
-pub fn add_to_plan<Plan: PartialEq>(
-    work: &mut Vec<(Plan, Vec<PathBuf>)>,
-    plan: Plan,
-    file: PathBuf,
-) {
-    match work.iter_mut().find(|(other, _)| *other == plan) {
-        Some((_, files)) => files.push(file),
-        None => work.push((plan, vec![file])),
+/// Items that share a key, such as the files that one run serves, in the order of first sight.
+pub type Groups<Key, Item> = Vec<(Key, Vec<Item>)>;
+
+pub fn add_to_group<Key: PartialEq, Item>(groups: &mut Groups<Key, Item>, key: Key, item: Item) {
+    match groups.iter_mut().find(|(other, _)| *other == key) {
+        Some((_, items)) => items.push(item),
+        None => groups.push((key, vec![item])),
     }
 }

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 
 use super::Job;
+use super::tree::keep_our_pipes_from_children;
 
 /// The first argument of a copy of hookbelt that does a hook's background work.
 pub const BACKGROUND_FLAG: &str = "--background";
@@ -43,21 +44,3 @@ impl Job {
         Ok(())
     }
 }
-
-/// Windows hands every inheritable handle to a child, whatever its standard streams are set to,
-/// and the client waits for as long as anyone holds its pipes.
-#[cfg(windows)]
-#[expect(unsafe_code, reason = "std cannot make a handle uninheritable")]
-pub(super) fn keep_our_pipes_from_children() {
-    use std::io::{stderr, stdin, stdout};
-    use std::os::windows::io::AsRawHandle;
-
-    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-    for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
-        // SAFETY: the call only changes a flag, and fails harmlessly on an invalid handle.
-        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
-    }
-}
-
-#[cfg(not(windows))]
-pub(super) fn keep_our_pipes_from_children() {}

@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::{Job, MAX_OUTPUT_MIB, Tree, detach};
+use super::{Job, MAX_OUTPUT_MIB, Tree};
 
 /// Dropping it ends the program and whatever that started.
 pub struct Dialogue {
-    tree: Tree,
+    _tree: Tree,
     to_program: Sender<Vec<u8>>,
     from_program: Receiver<Vec<u8>>,
 }
@@ -21,10 +21,10 @@ impl Job {
     pub fn converse(mut self) -> Result<Dialogue> {
         let name = self.name;
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        detach::keep_our_pipes_from_children();
-        let mut tree = Tree::spawn(self.command).with_context(|| format!("cannot start {name}"))?;
-        let pipes = tree.0.stdin().take().zip(tree.0.stdout().take());
-        let (mut input, output) = pipes.context("the program has no pipes")?;
+        let mut tree = Tree::spawn(self.command, self.ends_with_us)
+            .with_context(|| format!("cannot start {name}"))?;
+        let (input, output, _) = tree.take_pipes();
+        let (mut input, output) = input.zip(output).context("the program has no pipes")?;
 
         // Both pipes have a thread, so that a program that hangs cannot hold us past a deadline.
         let (to_program, lines) = mpsc::channel::<Vec<u8>>();
@@ -42,7 +42,7 @@ impl Job {
                 }
             }
         });
-        Ok(Dialogue { tree, to_program, from_program })
+        Ok(Dialogue { _tree: tree, to_program, from_program })
     }
 }
 
@@ -56,12 +56,5 @@ impl Dialogue {
     /// The next line. `None` once the program has ended or the deadline has passed.
     pub fn hear(&self, deadline: Instant) -> Option<Vec<u8>> {
         self.from_program.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
-    }
-}
-
-impl Drop for Dialogue {
-    fn drop(&mut self) {
-        // Waiting leaves no zombie behind in a process that lives on.
-        let _ = self.tree.0.start_kill().and_then(|()| self.tree.0.wait());
     }
 }

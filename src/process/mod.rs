@@ -7,6 +7,7 @@ mod pipes;
 mod shim;
 #[cfg(unix)]
 mod signals;
+mod tree;
 
 use std::ffi::OsStr;
 use std::fmt;
@@ -20,11 +21,11 @@ pub use detach::BACKGROUND_FLAG;
 pub use dialogue::Dialogue;
 pub use find::{Missing, find_in, find_on_path};
 use pipes::{Flow, Pipes, Printed};
-use process_wrap::std::{ChildWrapper, CommandWrap};
+use tree::Tree;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// A program that prints more than this is stopped.
-pub const MAX_OUTPUT_MIB: usize = 64;
+const MAX_OUTPUT_MIB: usize = 64;
 
 /// A program to run.
 pub struct Job {
@@ -32,6 +33,7 @@ pub struct Job {
     command: Command,
     input: Option<Vec<u8>>,
     timeout: Duration,
+    ends_with_us: bool,
 }
 
 /// What a program left when it ended by itself.
@@ -66,7 +68,8 @@ impl Finished {
     /// Both streams as text, without colour codes.
     pub fn output(&self) -> String {
         let streams = [&self.stdout, &self.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-        crate::text::printable(streams.map(|text| text.trim_end().to_owned()).join("\n").trim())
+        let both = streams.each_ref().map(|text| text.trim_end()).join("\n");
+        crate::text::printable(both.trim())
     }
 }
 
@@ -83,7 +86,7 @@ impl Job {
             command.env("NoDefaultCurrentDirectoryInExePath", "1").env("PYTHONIOENCODING", "utf-8");
         }
         let name = program.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Self { name, command, input: None, timeout: DEFAULT_TIMEOUT }
+        Self { name, command, input: None, timeout: DEFAULT_TIMEOUT, ends_with_us: true }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -114,43 +117,24 @@ impl Job {
         Self { timeout, ..self }
     }
 
+    /// If we are killed outright, it goes on to its end, as it must to give back a lock.
+    pub fn left_to_finish(self) -> Self {
+        Self { ends_with_us: false, ..self }
+    }
+
     /// Runs to the end. Whatever the program started is ended with it, on every way out.
     pub fn run(mut self) -> Result<Finished> {
         let name = self.name;
-        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        detach::keep_our_pipes_from_children();
-        let mut tree = Tree::spawn(self.command).with_context(|| format!("cannot start {name}"))?;
-        #[cfg(unix)]
-        let _following = signals::Following::new(tree.0.id());
-        let input = tree.0.stdin().take().zip(self.input);
-        let pipes = Pipes::new((input, tree.0.stdout().take(), tree.0.stderr().take()))?;
-        collect(&mut tree, pipes, &name, self.timeout)
-    }
-}
-
-/// A process and all its descendants.
-struct Tree(Box<dyn ChildWrapper>);
-
-impl Tree {
-    fn spawn(command: Command) -> std::io::Result<Self> {
-        let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        command.wrap(process_wrap::std::ProcessGroup::leader());
-        #[cfg(windows)]
-        {
-            use process_wrap::std::{CreationFlags, JobObject};
-            use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
-            command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(JobObject);
-        }
-        command.spawn().map(Self)
-    }
-}
-
-impl Drop for Tree {
-    fn drop(&mut self) {
-        // Fails when nothing is left to end, which is the usual case.
-        let _ = self.0.start_kill();
+        let is_filter = self.input.is_some();
+        self.command.stdin(if is_filter { Stdio::piped() } else { Stdio::null() });
+        self.command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        // On Linux this costs a fork, and a filter ends by itself once its pipes are closed.
+        let ends_with_us = self.ends_with_us && (cfg!(windows) || !is_filter);
+        let mut tree = Tree::spawn(self.command, ends_with_us)
+            .with_context(|| format!("cannot start {name}"))?;
+        let (stdin, stdout, stderr) = tree.take_pipes();
+        let pipes = Pipes::new((stdin.zip(self.input), stdout, stderr))?;
+        collect(&mut tree, pipes, &name, self.timeout).inspect_err(|_| tree.interrupt())
     }
 }
 
@@ -162,25 +146,25 @@ fn collect(tree: &mut Tree, mut pipes: Pipes, name: &str, timeout: Duration) -> 
     let mut pause = Duration::from_micros(20);
     loop {
         let flow = pipes.pump(&mut printed, POLL);
+        if printed.iter().map(Vec::len).sum::<usize>() > MAX_OUTPUT_MIB << 20 {
+            bail!("{name} printed more than {MAX_OUTPUT_MIB} MiB and was stopped");
+        }
         // Once the program has exited, a pipe that is open but quiet is held by something it left.
         let is_abandoned = exit.is_some() && flow == Flow::Quiet;
         if exit.is_none() {
-            exit = tree.0.try_wait()?;
+            exit = tree.exit_status()?;
         }
         match exit {
             Some(status) if flow == Flow::Closed || is_abandoned => {
                 let [stdout, stderr] = printed;
                 return Ok(Finished { code: status.code(), stdout, stderr });
             }
-            Some(_) => drop(tree.0.start_kill()),
+            Some(_) => tree.kill(),
             None if flow == Flow::Closed => {
                 thread::sleep(pause);
                 pause = POLL.min(pause * 3 / 2);
             }
             None => {}
-        }
-        if printed.iter().map(Vec::len).sum::<usize>() > MAX_OUTPUT_MIB << 20 {
-            bail!("{name} printed more than {MAX_OUTPUT_MIB} MiB and was stopped");
         }
         if started.elapsed() > timeout {
             bail!(TimedOut { program: name.to_owned(), after: timeout });

@@ -65,6 +65,13 @@ impl Folder {
         known.entry(name.to_owned()).or_insert_with(|| Rc::new(parse().unwrap_or_default())).clone()
     }
 
+    /// The texts in the list at a JSON pointer in a document.
+    pub fn list(&self, name: &str, pointer: &str) -> Vec<String> {
+        let document = self.document(name);
+        let items = document.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
+        items.filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
     /// The text at a JSON pointer in a document.
     pub fn setting(&self, name: &str, pointer: &str) -> Option<String> {
         Some(self.document(name).pointer(pointer)?.as_str()?.to_owned())

@@ -16,14 +16,22 @@ pub use evidence::{Found, Sign, Tool, biome_enables};
 pub use folder::Folder;
 use git2::Repository;
 pub use invocation::{Deadline, FILE, FILES, Invocation, require_downloads, says_not_installed};
-pub use node::package_manager;
 pub use program::{Program, Source};
 
 use crate::git;
-use crate::project::{Project, paths};
+use crate::project::{Project, is_checkout, paths};
 
 /// The extensions of JavaScript and TypeScript.
 pub const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
+
+/// Patterns for the files that hold tests.
+pub const TEST_FILES: &[&str] = &[
+    "{test,tests,__tests__,spec,e2e,*.tests}/",
+    "*{.test,.spec,_test,_spec}.*",
+    "test_*",
+    "conftest.py",
+    "*{test,tests}.{java,kt,cs,php,swift}",
+];
 
 /// Installed code, which is nobody's to change or check even where no ignore file says so.
 const INSTALLED: [&str; 3] = ["node_modules", "site-packages", ".venv"];
@@ -71,7 +79,7 @@ impl<'a> Toolchain<'a> {
     /// Whether git ignores the file. This opens the repository, so ask it last.
     pub fn is_ignored(&self, trail: &Trail) -> bool {
         let mut known = self.repositories.borrow_mut();
-        let open = || Repository::open(&trail.checkout).ok();
+        let open = || is_checkout(&trail.checkout).then(|| git::open(&trail.checkout))?;
         let repository = known.entry(trail.checkout.clone()).or_insert_with(open);
         repository.as_ref().is_some_and(|repository| git::is_ignored(repository, &trail.file))
     }

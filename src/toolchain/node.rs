@@ -17,14 +17,25 @@ const LOCKFILES: [(&str, &str); 5] = [
     ("package-lock.json", "npm"),
 ];
 
-/// The package manager that the nearest manifest or lockfile above the file names.
-pub fn package_manager(trail: &Trail) -> &'static str {
-    let shown_in = |folder: &Folder| {
-        let declared = folder.setting("package.json", "/packageManager").unwrap_or_default();
-        let named = LOCKFILES.iter().find(|(_, name)| declared.split('@').next() == Some(name));
-        named.or_else(|| LOCKFILES.iter().find(|(lockfile, _)| folder.has(lockfile)))
-    };
-    trail.folders().find_map(shown_in).map_or("npm", |(_, name)| name)
+impl Trail {
+    /// The package manager that the nearest manifest or lockfile above the file names.
+    pub fn package_manager(&self) -> &'static str {
+        let shown_in = |folder: &Folder| {
+            let declared = folder.setting("package.json", "/packageManager").unwrap_or_default();
+            let named = LOCKFILES.iter().find(|(_, name)| declared.split('@').next() == Some(name));
+            named.or_else(|| LOCKFILES.iter().find(|(lockfile, _)| folder.has(lockfile)))
+        };
+        self.folders().find_map(shown_in).map_or("npm", |(_, name)| name)
+    }
+
+    /// Whether the nearest `package` in `node_modules` is of this major and minor version, or later.
+    pub fn has_version(&self, package: &str, at_least: [u32; 2]) -> bool {
+        let manifest = format!("node_modules/{package}/package.json");
+        let version =
+            self.folders_from(&self.file).find_map(|it| it.setting(&manifest, "/version"));
+        version
+            .is_some_and(|it| it.split('.').map_while(|part| part.parse::<u32>().ok()).ge(at_least))
+    }
 }
 
 /// A shim costs a shell or a second process, and on Windows mangles arguments, so it comes last.

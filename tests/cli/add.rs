@@ -126,7 +126,7 @@ fn init_suggests_the_recipes_that_fit() {
     let project = Project::new().file("package.json", "{}").file("bun.lock", "");
     assert!(project.cli("init").stdout.contains("hookbelt add node use-bun\n"));
     assert!(
-        project.cli("add node").stdout.contains("Turned on: lint, typecheck, run-tests, rules")
+        project.cli("add node").stdout.contains("Turned on: typecheck, lint, run-tests, rules")
     );
     assert!(project.cli("init").stdout.contains("hookbelt add use-bun\n"));
 }

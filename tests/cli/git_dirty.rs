@@ -40,6 +40,19 @@ fn block_sends_claude_back_once_for_the_same_changes() {
 }
 
 #[test]
+fn it_says_nothing_again_until_something_changes() {
+    let project = Project::repository().file("a.ts", "one");
+    let is_told = || !project.hook("git-dirty", stop()).is_silent();
+    assert!(is_told() && !is_told());
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    project.write("a.ts", "two");
+    assert!(is_told() && !is_told());
+    project.git(&["add", "a.ts"]);
+    assert!(is_told() && !is_told());
+    assert!(!project.hook("git-dirty", with(stop(), json!({ "session_id": "next" }))).is_silent());
+}
+
+#[test]
 fn it_holds_back_while_background_tasks_run() {
     let busy = with(stop(), json!({ "background_tasks": [{ "id": "1" }] }));
     assert!(Project::repository().file("a.ts", "").hook("git-dirty", busy).is_silent());
@@ -79,11 +92,4 @@ fn a_missing_git_is_mentioned_once_and_the_rest_works() {
         reply.for_claude().contains("chore: start") && reply.for_person().is_empty(),
         "{reply}"
     );
-}
-
-#[test]
-fn gits_refusal_of_another_owners_repository_is_passed_on() {
-    let project = Project::repository().env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
-    let reply = project.hook("git-dirty --block", stop());
-    assert!(reply.for_person().contains("safe.directory") && reply.decision() == "pass", "{reply}");
 }

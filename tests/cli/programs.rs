@@ -50,7 +50,24 @@ fn a_deadline_ends_the_whole_tree() {
 #[ignore = "needs Node"]
 fn a_child_left_behind_neither_holds_us_up_nor_lives_on() {
     let project = Project::new();
-    let job = node(&project, &format!("{START_A_CHILD} process.exit(3)"));
+    // On Windows, Node would end a child that is not detached itself.
+    let start = START_A_CHILD.replace("{ stdio", "{ detached: process.platform == 'win32', stdio");
+    let job = node(&project, &format!("{start} process.exit(3)"));
     assert_eq!(job.run().unwrap().code, Some(3));
+    assert_no_pulse(&project);
+}
+
+#[test]
+#[cfg(any(windows, target_os = "linux"))]
+#[ignore = "needs Node"]
+fn a_program_ends_when_the_hook_is_killed_outright() {
+    use crate::harness::events::{after, edit};
+    let beat = "setInterval(() => require('fs').appendFileSync('pulse', '.'), 20); setTimeout(process.exit, 60000)";
+    let project = Project::new().file("beat.cjs", beat);
+    project.write("payload", project.payload(after(edit("beat.cjs"))));
+    let payload = std::fs::File::open(project.path("payload")).unwrap();
+    let mut hook = project.hookbelt("lint --run 'node beat.cjs'").stdin(payload).spawn().unwrap();
+    crate::notify::eventually(|| project.path("pulse").exists().then_some(()));
+    hook.kill().and(hook.wait()).unwrap();
     assert_no_pulse(&project);
 }

@@ -1,4 +1,4 @@
-//! auto-commit.
+//! Commits what Claude changed, once the turn is over and its checks have passed.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,13 +6,12 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 
 use super::ledger::Ledger;
-use super::{EXCLUDE, at_rest, eligible_changes, left_alone, real_paths};
+use super::{EXCLUDE, at_rest, left_alone, paths_of};
 use crate::client::{Decision, Moment, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
 use crate::git::{self, Change};
 use crate::hooks::{Context, Hook, commit_check, commit_lint, guard};
-use crate::process::TimedOut;
-use crate::{project, text};
+use crate::{secret, text};
 
 pub const HOOK: Hook = Hook {
     about: "Commit what Claude changed, once the checks have passed",
@@ -54,7 +53,7 @@ fn run(cx: &Context) -> Result<Verdict> {
     ledger.follow_tool()?;
     let mut verdict = Verdict::pass();
     match cx.moment {
-        Moment::Edited(files) => ledger.accept(&real_paths(files)),
+        Moment::Edited(files) => ledger.accept(files),
         Moment::Stop(_) if cx.turn_is_over() && ledger.book.has_news => {
             verdict = finish_turn(cx, &mut ledger);
             ledger.book.has_news = cx.so_far.check_failed;
@@ -85,9 +84,7 @@ fn commit_files(
     checkout: &Path,
     files: &[PathBuf],
 ) -> Result<Verdict> {
-    let changes = eligible_changes(cx, checkout, files)?.into_iter();
-    let (claudes, shared): (Vec<_>, Vec<_>) =
-        changes.partition(|change| ledger.is_claudes(&checkout.join(&change.path)));
+    let (claudes, shared) = ledger.sort_changes(checkout, files)?;
     let mut verdict = Verdict::pass();
     if !claudes.is_empty() {
         let Some(repository) = at_rest(checkout) else {
@@ -95,8 +92,7 @@ fn commit_files(
         };
         let Some(branch) = git::branch(&repository) else { bail!("HEAD is detached") };
         ensure!(!guard::refuses_commits_on(cx, &branch)?, "`no-commit-on` names {branch}");
-        let paths: Vec<_> = claudes.iter().map(|change| change.path.clone()).collect();
-        verdict = commit_check::judge_files(cx, checkout, &paths)?;
+        verdict = commit_check::judge_files(cx, checkout, &paths_of(&claudes))?;
         ensure!(verdict.decision != Decision::Deny, verdict.reasons.concat());
         commit(checkout, &claudes, &message(cx, &claudes)?)?;
         let made = git::recent_commits(&repository, 1).into_iter();
@@ -135,31 +131,24 @@ fn message(cx: &Context, changes: &[Change]) -> Result<String> {
 
 /// `git commit --only` changes the index and the branch together, or neither.
 fn commit(checkout: &Path, changes: &[Change], message: &str) -> Result<()> {
-    let on = |changes: &[&Change], arguments: &[&str]| -> Result<_> {
-        let pathspecs: Vec<_> = changes.iter().map(|it| format!(":(literal){}", it.path)).collect();
+    let on = |paths: &[String], arguments: &[&str]| -> Result<_> {
+        let pathspecs: Vec<_> = paths.iter().map(|path| format!(":(literal){path}")).collect();
         let git = git::command(checkout)?.args(arguments);
         Ok(git.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).input(pathspecs.join("\0")))
     };
-    git::wait_for_index(checkout);
-    let new: Vec<_> = changes.iter().filter(|change| change.is_untracked()).collect();
-    if !new.is_empty() {
-        git::output(on(&new, &["add", "--intent-to-add", "--sparse"])?)?;
-    }
-    let commit = on(&Vec::from_iter(changes), &["commit", "--quiet", "--only", "-m", message])?;
-    let failure = match commit.timeout(DEADLINE).run() {
-        Ok(finished) if finished.succeeded() => return Ok(()),
-        Ok(finished) => anyhow::anyhow!(
-            "git refused:\n{}",
-            text::clip(&crate::secret::mask(&finished.output()), 1500)
-        ),
-        Err(error) => error,
-    };
-    if failure.is::<TimedOut>() {
-        // git held the lock all that time, and was stopped before it could give it back.
-        let _ = std::fs::remove_file(project::git_folder(checkout).join("index.lock"));
-    }
-    if !new.is_empty() {
+    let (all, new) = (paths_of(changes), paths_of(changes.iter().filter(|it| it.is_untracked())));
+    let committed = git::changing_index(checkout, &all, || {
+        if !new.is_empty() {
+            git::output(on(&new, &["add", "--intent-to-add", "--sparse"])?)?;
+        }
+        let commit = on(&all, &["commit", "--quiet", "--only", "-m", message])?;
+        let finished = commit.timeout(DEADLINE).run()?;
+        let complaint = || text::clip(&secret::mask(&finished.output()), 1500);
+        ensure!(finished.succeeded(), "git refused:\n{}", complaint());
+        Ok(())
+    });
+    if committed.is_err() && !new.is_empty() {
         on(&new, &["rm", "--cached", "--quiet", "--force", "--sparse"])?.run()?;
     }
-    Err(failure)
+    committed
 }

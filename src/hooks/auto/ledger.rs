@@ -10,12 +10,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::changes_among;
+use super::EXCLUDE;
 use crate::client::{Action, Moment};
+use crate::git::{self, Change, changes_among};
 use crate::hooks::Context;
+use crate::hooks::protect::Policy;
 use crate::project::{self, paths};
 use crate::shell::Access;
-use crate::{files, git, state};
+use crate::{files, state};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Book {
@@ -84,15 +86,34 @@ impl<'a> Ledger<'a> {
 
     /// Takes the present content of `files` for Claude's doing, or that of a hook on its edits.
     pub fn accept(&mut self, files: &[PathBuf]) {
-        for path in files {
-            let Some(claim) = self.book.claims.get_mut(path) else { continue };
-            let now = fingerprint_of(path);
+        for path in files.iter().map(|file| paths::real(file)) {
+            let Some(claim) = self.book.claims.get_mut(&path) else { continue };
+            let now = fingerprint_of(&path);
             self.book.has_news |= claim.fingerprint != now;
             (claim.fingerprint, claim.is_open) = (now, false);
         }
     }
 
-    pub fn is_claudes(&self, path: &Path) -> bool {
+    /// What is uncommitted among `files`, less protected and excluded ones: first Claude's own
+    /// changes, then those that may be the person's too.
+    pub fn sort_changes(
+        &self,
+        checkout: &Path,
+        files: &[PathBuf],
+    ) -> Result<(Vec<Change>, Vec<Change>)> {
+        let cx = self.cx;
+        let (policy, excluded) =
+            (Policy::of(cx.project, cx.config)?, cx.options.patterns(&EXCLUDE)?);
+        let eligible = changes_among(checkout, files)?.into_iter().filter(|change| {
+            let path = checkout.join(&change.path);
+            !change.is_conflicted()
+                && policy.guards(&path).is_none()
+                && !excluded.matches(&cx.project.subject(&path))
+        });
+        Ok(eligible.partition(|change| self.is_claudes(&checkout.join(&change.path))))
+    }
+
+    fn is_claudes(&self, path: &Path) -> bool {
         let claim = self.book.claims.get(path);
         claim.is_some_and(|claim| claim.is_claudes && claim.fingerprint == fingerprint_of(path))
     }
@@ -157,8 +178,7 @@ impl<'a> Ledger<'a> {
             let blob = repository.revparse_single(&name).ok()?.into_blob().ok()?;
             Some(fingerprint(&encoding_rs::UTF_8.decode(blob.content()).0))
         };
-        let is_staged =
-            changes_among(&checkout, &[path.to_owned()])?.iter().any(git::Change::is_staged);
+        let is_staged = changes_among(&checkout, &[path.to_owned()])?.iter().any(Change::is_staged);
         Ok(!is_staged
             && before.is_none_or(|before| before == committed().unwrap_or(fingerprint(""))))
     }

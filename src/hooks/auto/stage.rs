@@ -1,13 +1,15 @@
-//! auto-stage.
+//! Stages each file that Claude edits.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::ledger::Ledger;
-use super::{EXCLUDE, at_rest, eligible_changes, left_alone, real_paths};
+use super::{EXCLUDE, at_rest, left_alone, paths_of};
 use crate::client::{Moment, Tool, Trigger, Verdict};
 use crate::hooks::{Context, Hook};
+use crate::project::paths;
 use crate::{git, text};
 
 pub const HOOK: Hook = Hook {
@@ -41,19 +43,20 @@ fn run(cx: &Context) -> Result<Verdict> {
 }
 
 fn stage(cx: &Context, ledger: &mut Ledger, edited: &[PathBuf]) -> Result<Verdict> {
-    let edited = real_paths(edited);
-    ledger.accept(&edited);
+    ledger.accept(edited);
+    let edited: HashSet<_> = edited.iter().map(|file| paths::real(file)).collect();
     let mut verdict = Verdict::pass();
-    for (checkout, files) in ledger.files(|path| edited.iter().any(|file| file == path)) {
+    for (checkout, files) in ledger.files(|path| edited.contains(path)) {
         if at_rest(&checkout).is_none() {
             continue;
         }
-        let changes = eligible_changes(cx, &checkout, &files)?.into_iter();
-        let (claudes, shared): (Vec<_>, Vec<_>) =
-            changes.partition(|change| ledger.is_claudes(&checkout.join(&change.path)));
-        let paths: Vec<_> = claudes.into_iter().map(|change| change.path).collect();
-        git::wait_for_index(&checkout);
-        git::stage(git::command(&checkout)?, &paths)?;
+        let (claudes, shared) = ledger.sort_changes(&checkout, &files)?;
+        let paths = paths_of(&claudes);
+        if !paths.is_empty() {
+            git::changing_index(&checkout, &paths, || {
+                git::stage(git::command(&checkout)?, &paths)
+            })?;
+        }
         verdict = verdict.and(left_alone(cx, &shared));
     }
     Ok(verdict)

@@ -3,7 +3,6 @@
 //! Edits are noted as they happen. Of commands, only the time of the turn's first one is noted, and
 //! what they delete; the files that are newer are looked for at Stop.
 
-use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,17 +10,14 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::sources::{is_generated, sources, walk};
 use super::{Check, Chooser};
 use crate::client::transcript;
+use crate::files;
 use crate::hooks::Context;
-use crate::project::{is_checkout, paths};
+use crate::project::paths;
 use crate::shell::Access;
-use crate::{files, git};
 
-/// Outside git, no ignore file says what is generated or installed.
-const NOT_SOURCE: [&str; 8] =
-    ["node_modules", "target", "dist", "build", "coverage", "vendor", "venv", "__pycache__"];
-const MAX_WALKED: usize = 100_000;
 const MAX_WALKED_BEFORE_DELETION: usize = 200;
 
 pub struct Changes<'a> {
@@ -128,59 +124,4 @@ pub fn now_for_files() -> SystemTime {
 fn has_changed(file: &Path, since: SystemTime) -> bool {
     let metadata = file.ancestors().find_map(|it| fs::symlink_metadata(it).ok());
     metadata.is_some_and(|metadata| files::last_change(&metadata) >= since)
-}
-
-/// What git tracks or could track, in submodules too; without git, what lies in source folders.
-pub fn sources(checkout: &Path) -> Vec<PathBuf> {
-    let list = |git: crate::process::Job| {
-        git::output(git.args([
-            "ls-files",
-            "-z",
-            "-t",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ]))
-    };
-    let listed = is_checkout(checkout).then(|| git::command(checkout).and_then(list).ok());
-    let Some(listed) = listed.flatten() else { return walk(checkout, MAX_WALKED) };
-    let submodules = files::read_text(&checkout.join(".gitmodules")).ok().flatten();
-    let mut sources = Vec::new();
-    for entry in String::from_utf8_lossy(&listed).split('\0') {
-        // `S` marks what a sparse checkout leaves out.
-        let Some((_, name)) = entry.split_once(' ').filter(|(tag, _)| *tag != "S") else {
-            continue;
-        };
-        let path = checkout.join(name);
-        if submodules.as_ref().is_some_and(|list| list.contains(name)) && is_checkout(&path) {
-            sources.extend(self::sources(&path));
-        } else {
-            sources.push(path);
-        }
-    }
-    sources
-}
-
-/// The files among the `limit` entries nearest to `top`. Links are not followed.
-fn walk(top: &Path, mut limit: usize) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    let mut folders = VecDeque::from([top.to_owned()]);
-    while let Some(folder) = folders.pop_front().filter(|_| limit > 0) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(limit) {
-            limit -= 1;
-            match entry.file_type() {
-                Ok(kind) if kind.is_file() => found.push(entry.path()),
-                Ok(kind) if kind.is_dir() && !is_generated(&entry.path()) => {
-                    folders.push_back(entry.path());
-                }
-                _ => {}
-            }
-        }
-    }
-    found
-}
-
-fn is_generated(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || NOT_SOURCE.contains(&&*name)
 }

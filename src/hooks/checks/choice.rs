@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::tables::{Call, Checker, Reading};
+use super::call::Call;
+use super::tables::{Checker, Reading};
 use super::{Check, DEPENDENTS, EXCLUDE, FILES, FIX, RUN, dependents, scripts};
 use crate::config::{Config, Options};
 use crate::hooks::scope::Scope;
@@ -116,10 +117,11 @@ impl<'a> Chooser<'a> {
         let Found { row, folder, .. } = found;
         let choice =
             |name: &str, plan| Choice { name: name.into(), reason: found.reason(trail), plan };
+        let name = |call: &Call| call.name.clone().unwrap_or_else(|| row.tool.name.into());
         let plan = |call: &Call| {
             let program = trail.program(call.source.unwrap_or(row.tool.source), &call.folder)?;
             let invocation = Invocation {
-                name: call.name.clone().unwrap_or_else(|| row.tool.name.into()),
+                name: name(call),
                 program: program.with_variables(call.variables.clone()),
                 arguments: call.arguments.clone(),
                 folder: call.folder.clone(),
@@ -130,10 +132,7 @@ impl<'a> Chooser<'a> {
             Ok(Plan { invocation, fixing, reading: row.reading, checkout: trail.checkout.clone() })
         };
         match (row.calls)(trail, folder) {
-            Ok(calls) => {
-                let name = |call: &Call| call.name.clone().unwrap_or_else(|| row.tool.name.into());
-                calls.iter().map(|call| choice(&name(call), plan(call))).collect()
-            }
+            Ok(calls) => calls.iter().map(|call| choice(&name(call), plan(call))).collect(),
             Err(error) => vec![choice(row.tool.name, Err(error))],
         }
     }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::changes::sources;
-use crate::hooks::commit_check::TEST_FILES;
+use super::sources::sources;
 use crate::project::{Patterns, Subject, paths};
-use crate::toolchain::{Folder, Trail};
+use crate::toolchain::{Folder, TEST_FILES, Trail};
 
 struct Kind {
     manifest: &'static str,
@@ -32,13 +31,13 @@ const KINDS: [Kind; 3] = [
     Kind {
         manifest: "Cargo.toml",
         name: "/package/name",
-        members: |root| members_in(&root.document("Cargo.toml")["workspace"]),
+        members: |root| members_in(root, "Cargo.toml", "/workspace"),
         depends_on: uses_crate,
     },
     Kind {
         manifest: "pyproject.toml",
         name: "/project/name",
-        members: |root| members_in(&root.document("pyproject.toml")["tool"]["uv"]["workspace"]),
+        members: |root| members_in(root, "pyproject.toml", "/tool/uv/workspace"),
         depends_on: |package, name| package.depends_on_python(name).is_some(),
     },
 ];
@@ -108,13 +107,9 @@ fn below(folder: &Folder, file: &Path) -> Subject {
     Subject::relative(&paths::within(file, &folder.path).unwrap_or_default())
 }
 
-fn texts(list: &Value) -> impl Iterator<Item = String> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned)
-}
-
-fn members_in(workspace: &Value) -> Vec<String> {
-    let left_out = texts(&workspace["exclude"]).map(|folder| format!("!{folder}"));
-    texts(&workspace["members"]).chain(left_out).collect()
+fn members_in(root: &Folder, manifest: &str, workspace: &str) -> Vec<String> {
+    let list = |key| root.list(manifest, &format!("{workspace}/{key}")).into_iter();
+    list("members").chain(list("exclude").map(|folder| format!("!{folder}"))).collect()
 }
 
 fn npm_members(root: &Folder) -> Vec<String> {
@@ -127,9 +122,9 @@ fn npm_members(root: &Folder) -> Vec<String> {
     let items = inline.split(',').chain(listed);
     let items = items.map(|item| item.trim_matches([' ', '[', ']', '"', '\'']).to_owned());
 
-    let manifest = root.document("package.json");
-    let workspaces = &manifest["workspaces"];
-    let all = items.chain(texts(workspaces)).chain(texts(&workspaces["packages"]));
+    let in_manifest =
+        ["/workspaces", "/workspaces/packages"].map(|it| root.list("package.json", it));
+    let all = items.chain(in_manifest.concat());
     all.filter(|member| !member.is_empty()).collect()
 }
 

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::files;
 use crate::process::Finished;
-use crate::toolchain::in_place::Originals;
+use crate::toolchain::in_place::{self, Change, Originals};
 use crate::toolchain::{Deadline, Invocation};
 
 /// Returns the files that were fixed.
@@ -17,41 +16,35 @@ pub fn apply(
     files: &[PathBuf],
     deadline: Deadline,
 ) -> Result<Vec<PathBuf>> {
-    // A linter would garble any other encoding.
-    let is_utf8 =
-        |file: &&PathBuf| matches!(files::read(file), Ok(Some(it)) if str::from_utf8(&it).is_ok());
-    let files: Vec<_> = files.iter().filter(is_utf8).cloned().collect();
+    let files: Vec<_> =
+        files.iter().filter(|file| in_place::require_utf8(file).is_ok()).cloned().collect();
     let mut fixed = Vec::new();
     for batch in fixing.batches(&files) {
-        let originals = Originals::keep(checkout, batch)?;
-        let finished = fixing.run(batch, deadline);
-        if !finished.as_ref().is_ok_and(|finished| finished.code.is_some()) {
-            originals.restore()?;
-            finished?;
-        }
-        for (file, old, new) in originals.changes() {
-            if new.is_empty()
-                || drops_import(&String::from_utf8_lossy(old), &String::from_utf8_lossy(&new))
-            {
-                files::replace(file, old)?;
-            } else {
-                fixed.push(file.to_owned());
-            }
-        }
+        fixed.extend(run(fixing, checkout, batch, deadline)?.1);
     }
     Ok(fixed)
 }
 
-/// Runs a command for its report, and takes back what it does to `files`.
-pub fn without_changes(
-    invocation: &Invocation,
+/// One run, with the files whose changes were kept.
+pub fn run(
+    fixing: &Invocation,
     checkout: &Path,
-    files: &[PathBuf],
+    batch: &[PathBuf],
     deadline: Deadline,
-) -> Result<Finished> {
-    let originals = Originals::keep(checkout, files)?;
-    let finished = invocation.run(files, deadline);
-    originals.restore().and(finished)
+) -> Result<(Finished, Vec<PathBuf>)> {
+    let mut originals = Originals::keep(checkout, batch)?;
+    let finished = originals.run(fixing, deadline)?;
+    let (harmful, kept): (Vec<_>, Vec<_>) = originals.changes().into_iter().partition(is_harmful);
+    originals.restore(&harmful)?;
+    Ok((finished, kept.into_iter().map(|change| change.file).collect()))
+}
+
+/// A linter garbles any encoding but UTF-8.
+fn is_harmful(change: &Change) -> bool {
+    match (str::from_utf8(&change.old), str::from_utf8(&change.new)) {
+        (Ok(old), Ok(new)) => new.is_empty() || drops_import(old, new),
+        _ => true,
+    }
 }
 
 fn drops_import(old: &str, new: &str) -> bool {

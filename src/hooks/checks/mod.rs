@@ -1,5 +1,6 @@
 //! lint, typecheck and run-tests: one engine, and a table of tools for each.
 
+mod call;
 mod changes;
 mod choice;
 mod dependents;
@@ -7,6 +8,7 @@ mod fix;
 mod output;
 mod runner;
 mod scripts;
+mod sources;
 mod tables;
 mod targets;
 mod turn;

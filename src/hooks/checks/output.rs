@@ -33,7 +33,7 @@ pub fn useful_part(output: &str, max: usize) -> String {
 }
 
 /// The lines that start with the path of one of `files`, or with the end of that path.
-pub fn about(files: &[PathBuf], output: &str) -> Option<String> {
+pub fn about_rust_files(files: &[PathBuf], output: &str) -> Option<String> {
     let is_ours = |line: &&str| {
         line.split_once(".rs:")
             .is_some_and(|(stem, _)| files.iter().any(|it| it.ends_with(format!("{stem}.rs"))))

@@ -9,7 +9,7 @@ use super::tables::Reading;
 use super::{Chooser, fix, output};
 use crate::client::Verdict;
 use crate::hooks::Context;
-use crate::hooks::scope::add_to_plan;
+use crate::hooks::scope::{Groups, add_to_group};
 use crate::process::{Finished, Missing, TimedOut};
 use crate::project::paths;
 use crate::text;
@@ -37,6 +37,12 @@ impl Failure {
 
     pub fn finds_something_unused(&self) -> bool {
         ["unused", "Unused", "never used", "not used"].iter().any(|it| self.output.contains(it))
+    }
+
+    /// Whether the person is told of its errors already, as cargo check does of clippy's.
+    pub fn repeats(&self, earlier: &Verdict) -> bool {
+        let is_told = |line| earlier.for_person.iter().any(|told| told.contains(line));
+        self.output.lines().find(|line| line.contains(": error")).is_some_and(is_told)
     }
 
     pub fn in_short(&self) -> String {
@@ -82,12 +88,12 @@ impl Results {
         &mut self,
         cx: &Context,
         choices: impl IntoIterator<Item = (Choice, PathBuf)>,
-    ) -> Vec<(Plan, Vec<PathBuf>)> {
+    ) -> Groups<Plan, PathBuf> {
         let mut work = Vec::new();
         for (Choice { name, reason, plan }, file) in choices {
             match plan {
                 Ok(plan) if !plan.invocation.folder.is_dir() => {}
-                Ok(plan) => add_to_plan(&mut work, plan, file),
+                Ok(plan) => add_to_group(&mut work, plan, file),
                 Err(error) => {
                     self.note(cx.tell_once(format!("cannot run {name} ({reason}): {error:#}.")));
                     self.not_passed.push(file);
@@ -149,7 +155,7 @@ fn check(plan: &Plan, files: &[PathBuf], deadline: Deadline) -> Result<Option<St
     for batch in plan.invocation.batches(&named) {
         // A command of the user's fixes whenever it runs, so its imports need watching again.
         let finished = match plan.fixing.as_ref() == Some(&plan.invocation) {
-            true => fix::without_changes(&plan.invocation, &plan.checkout, batch, deadline)?,
+            true => fix::run(&plan.invocation, &plan.checkout, batch, deadline)?.0,
             false => plan.invocation.run(batch, deadline)?,
         };
         outputs.extend(read(plan, &finished, batch)?);
@@ -160,7 +166,9 @@ fn check(plan: &Plan, files: &[PathBuf], deadline: Deadline) -> Result<Option<St
 fn read(plan: &Plan, finished: &Finished, files: &[PathBuf]) -> Result<Option<String>> {
     let output = || plan.invocation.output(finished);
     match (plan.reading, finished.code) {
-        (Reading::WarningsInFiles, Some(0)) => return Ok(output::about(files, &output())),
+        (Reading::WarningsInFiles, Some(0)) => {
+            return Ok(output::about_rust_files(files, &output()));
+        }
         (_, Some(0)) => return Ok(None),
         (Reading::AlsoPassesWith(passing), Some(code)) if code == passing => return Ok(None),
         _ => {}

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::tables::{self, Call};
-use crate::toolchain::{Folder, Source, Trail, package_manager};
+use super::call::{self, Call};
+use crate::toolchain::{Folder, Source, Trail};
 
 /// The usual names. The first that exists and does not watch is run.
 pub const TESTS: &[&str] = &["test", "test:ci", "test:run", "test:once"];
@@ -21,13 +21,9 @@ pub fn call(trail: &Trail, folder: &Folder, names: &[&str]) -> Result<Vec<Call>>
     let name = names.iter().find(ends).context(
         "its script would watch for changes, so it is not started. Name a command that ends in `run`",
     )?;
-    let manager = package_manager(trail);
+    let manager = trail.package_manager();
     let (shown, source) = (format!("{manager} run {name}"), Source::Path(manager));
-    Ok(vec![Call {
-        name: Some(shown),
-        source: Some(source),
-        ..tables::call(folder, &["run", name])
-    }])
+    Ok(vec![Call { name: Some(shown), source: Some(source), ..call::call(folder, &["run", name]) }])
 }
 
 /// `npm init` writes a test script that only fails.

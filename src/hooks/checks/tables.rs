@@ -1,10 +1,8 @@
 //! The linters, type checkers and test runners: their signs, and how each is called.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 use anyhow::Result;
 
+use super::call::{Call, call};
 use super::scripts;
 use super::targets::{mypy_names_targets, python_package, tsc, tsc_projects};
 use crate::project::paths;
@@ -20,16 +18,6 @@ pub struct Checker {
     /// The arguments with which it applies safe fixes to the named files alone.
     pub fixes_with: &'static [&'static str],
     pub reading: Reading,
-}
-
-#[derive(Default)]
-pub struct Call {
-    pub arguments: Vec<String>,
-    pub folder: PathBuf,
-    pub variables: Vec<(&'static str, OsString)>,
-    /// Where they are not the row's.
-    pub name: Option<String>,
-    pub source: Option<Source<'static>>,
 }
 
 /// How to tell from a run whether the check passed.
@@ -275,11 +263,6 @@ const fn cargo(name: &'static str, takes: &'static [&'static str]) -> Tool {
 
 const fn go(name: &'static str, takes: &'static [&'static str]) -> Tool {
     Tool { source: Source::Path("go"), configured_by: &[File("go.mod")], ..Tool::new(name, takes) }
-}
-
-pub fn call(folder: &Folder, arguments: &[&str]) -> Call {
-    let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
-    Call { arguments, folder: folder.path.clone(), ..Call::default() }
 }
 
 /// Private modules pass the proxy by, unless `GONOPROXY` says otherwise.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::tables::{Call, call};
+use super::call::{Call, call};
 use crate::state;
 use crate::toolchain::{Folder, Source, Trail};
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Bookmark, Changes, now_for_files};
 use super::runner::{self, Failure, Results};
 use super::{BLOCK, Check, Chooser, RETRIES};
-use crate::client::{Action, Moment, Stop, Verdict};
+use crate::client::{Action, Decision, Moment, Stop, Verdict};
 use crate::hooks::Context;
 use crate::{files, state, text};
 
@@ -58,14 +58,13 @@ impl Turn<'_> {
     }
 
     pub fn after_edits(&self, files: &[PathBuf]) -> Result<Verdict> {
+        self.remember(|memory| memory.unsettled.extend(unchecked(files)));
         let Results { failures, not_passed, notes } = self.run(files)?;
-        if !self.cx.is_rehearsal {
-            self.remember(|memory| {
-                memory.awaits_repair = !memory.unsettled.is_empty() || !not_passed.is_empty();
-                memory.unsettled.retain(|file, _| !files.contains(file));
-                memory.unsettled.extend(digests(&not_passed));
-            });
-        }
+        self.remember(|memory| {
+            files.iter().for_each(|file| drop(memory.unsettled.remove(file)));
+            memory.unsettled.extend(digests(&not_passed));
+            memory.awaits_repair = !memory.unsettled.is_empty();
+        });
         let reports = failures.iter().map(|failure| Verdict::tell_claude(failure.in_full()));
         let may_be_early = failures.iter().any(Failure::finds_something_unused);
         let advice = may_be_early.then(|| Verdict::tell_claude(KEEP_UNUSED));
@@ -76,14 +75,17 @@ impl Turn<'_> {
     pub fn review_edits(&self) -> Result<Verdict> {
         let memory = self.recall();
         let files: Vec<_> = memory.unsettled.keys().cloned().collect();
-        if files.is_empty() || (!memory.awaits_repair && digests(&files) == memory.unsettled) {
+        let is_known = || !memory.awaits_repair && digests(&files) == memory.unsettled;
+        // While Claude is being sent back, the last word is not spoken yet.
+        if files.is_empty() || self.cx.so_far.decision == Decision::Deny || is_known() {
             return Ok(Verdict { check_failed: !files.is_empty(), ..Verdict::pass() });
         }
         let Results { failures, not_passed, notes } = self.run(&files)?;
         self.remember(|memory| {
             (memory.unsettled, memory.awaits_repair) = (digests(&not_passed), false)
         });
-        let reports = failures.iter().map(|failure| Verdict::tell_person(failure.in_short()));
+        let news = failures.iter().filter(|failure| !failure.repeats(self.cx.so_far));
+        let reports = news.map(|failure| Verdict::tell_person(failure.in_short()));
         Ok(notes.and(reports.collect()))
     }
 
@@ -97,6 +99,8 @@ impl Turn<'_> {
         let bookmark = (!memory.hears_prompts).then_some(&mut memory.bookmark);
         let mut changed = self.changes().take(bookmark)?;
         changed.retain(|file| memory.unsettled.get(file).is_none_or(|old| *old != digest(file)));
+        let interrupted = memory.unsettled.iter().filter(|(_, digest)| *digest == UNCHECKED);
+        changed.extend(interrupted.map(|(file, _)| file.clone()));
 
         let was_sent_back = std::mem::take(&mut memory.awaits_repair);
         if changed.is_empty() {
@@ -106,6 +110,9 @@ impl Turn<'_> {
             return Ok(Verdict { check_failed: !memory.unsettled.is_empty(), ..told });
         }
         changed.extend(memory.unsettled.keys().cloned());
+        memory.unsettled = unchecked(&changed).collect();
+        self.store(&before, &memory);
+        let before = memory.clone();
         let Results { failures, not_passed, notes } = self.run(&changed)?;
         memory.unsettled = digests(if not_passed.is_empty() { &[] } else { &changed });
         memory.bookmark.pass_own_changes();
@@ -157,13 +164,22 @@ impl Turn<'_> {
     }
 
     fn store(&self, before: &Memory, memory: &Memory) -> bool {
-        before == memory || self.cx.session().set(("memory", self.check.name), memory).is_ok()
+        before == memory
+            || self.cx.is_rehearsal
+            || self.cx.session().set(("memory", self.check.name), memory).is_ok()
     }
 }
 
 const KEEP_UNUSED: &str = "If your next edit uses what is unused here, leave it in.";
 const ADVICE: &str =
     "Mend this before you finish. If your changes did not cause it, tell the user instead.";
+
+/// Stands for a digest while a check runs, so that one that is killed is due again.
+const UNCHECKED: &str = "unchecked";
+
+fn unchecked(files: &[PathBuf]) -> impl Iterator<Item = (PathBuf, String)> {
+    files.iter().map(|file| (file.clone(), UNCHECKED.to_owned()))
+}
 
 fn digests(files: &[PathBuf]) -> BTreeMap<PathBuf, String> {
     files.iter().map(|file| (file.clone(), digest(file))).collect()

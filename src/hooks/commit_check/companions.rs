@@ -14,6 +14,7 @@ use crate::config::Options;
 use crate::git::{Index, StagedFile};
 use crate::hooks::protect::LOCKFILES;
 use crate::project::{Patterns, Subject, paths};
+use crate::toolchain::TEST_FILES;
 
 pub fn problems(options: &Options, index: &Index, files: &[StagedFile]) -> Result<Vec<Problem>> {
     let objects = index.objects()?;
@@ -121,13 +122,6 @@ const SOURCES: &[&str] = &[
     "!*.{d.ts,config.*,stories.*}",
     "!{index.*,main.*,types.*,__init__.py,__main__.py,setup.py,build.rs,mod.rs,lib.rs}",
     "!{docs,examples,scripts,migrations,benches,vendor}/",
-];
-pub const TEST_FILES: &[&str] = &[
-    "{test,tests,__tests__,spec,e2e,*.tests}/",
-    "*{.test,.spec,_test,_spec}.*",
-    "test_*",
-    "conftest.py",
-    "*{test,tests}.{java,kt,cs,php,swift}",
 ];
 
 fn untested(index: &Index, objects: &Odb, files: &[StagedFile]) -> Result<Vec<Problem>> {

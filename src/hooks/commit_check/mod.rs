@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
-pub(super) use companions::TEST_FILES;
 use git2::{Oid, Repository};
 use replay::Replay;
 use report::Problem;

@@ -124,21 +124,16 @@ impl<'a> Replay<'a> {
             Reach::Untracked => &["--modified", "--others", "--exclude-standard"],
             Reach::Ignored => &["--modified", "--others"],
         };
-        let mut changed = list(self.index(), dir, selection, pathspecs)?;
+        let changed = list(self.index(), dir, selection, pathspecs)?;
         let earlier = Earlier::new(self.script, at);
         let checkout = self.real.checkout;
-        let (deleted, kept): (Vec<_>, _) =
-            changed.drain(..).partition(|path| earlier.deletes(&checkout.join(path)));
-        changed.extend(kept.into_iter().filter(|path| !self.set_aside_if_oversized(path)));
-        git::stage(self.index().git(checkout)?, &changed)?;
+        let (deleted, mut kept): (Vec<_>, _) =
+            changed.into_iter().partition(|path| earlier.deletes(&checkout.join(path)));
+        kept.retain(|path| !self.set_aside_if_oversized(path));
+        git::stage(self.index().git(checkout)?, &kept)?;
         if !deleted.is_empty() {
-            let remove = self.index().git(checkout)?.args([
-                "update-index",
-                "--force-remove",
-                "-z",
-                "--stdin",
-            ]);
-            git::output(remove.input(deleted.join("\0")))?;
+            let remove = ["update-index", "--force-remove", "-z", "--stdin"];
+            git::output(self.index().git(checkout)?.args(remove).input(deleted.join("\0")))?;
         }
         self.add_written(&earlier, dir, pathspecs, reach)
     }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::call::{Call, Way};
 use super::rewrite::Plan;
-use super::table::{Call, FORMATTERS, Formatter, PRETTIER};
+use super::table::{FORMATTERS, Formatter, PRETTIER};
 use super::warm::Worker;
 use super::{
     EXCLUDE, FILES, HOOK, TOOL, TOOL_FILES, TOOL_RUN, TOOL_STDIN, WARM, WARM_SECONDS, WITH,
@@ -93,24 +94,24 @@ impl<'a> Chooser<'a> {
         shown_in: &Folder,
         reason: String,
     ) -> Result<Option<Choice>> {
-        let Some(Call { arguments, folder }) = (row.call)(trail, shown_in)? else {
+        if (row.excludes)(trail, shown_in)? {
             return Ok(None);
-        };
+        }
         let name = row.tool.name.to_owned();
+        let is_prettier = name == PRETTIER.tool.name;
+        let keeps_imports =
+            is_prettier && !waits_for_stop(self.options) && prettier::drops_imports(trail);
+        let Call { arguments, folder, way } =
+            (row.call)(trail, shown_in)?.with(keeps_imports.then(|| prettier::KEEP_IMPORTS.into()));
         let plan = trail.program(row.tool.source, &trail.own_folder().path).map(|program| {
             let variables = row.variables.iter().map(|&(name, value)| (name, value.into()));
             let program = program.with_variables(variables.collect());
-            let rewrites = arguments.iter().any(|argument| argument == toolchain::FILES);
-            let mut invocation = Invocation { name: name.clone(), program, arguments, folder };
-            let mut warm = None;
-            if name == PRETTIER.tool.name {
-                let keeps_imports = !waits_for_stop(self.options) && prettier::drops_imports(trail);
-                invocation.arguments.extend(keeps_imports.then(|| prettier::KEEP_IMPORTS.into()));
-                let seconds = self.options.number(&WARM_SECONDS);
-                let worker = || Worker::new(trail, shown_in, &invocation, keeps_imports, seconds);
-                warm = self.options.flag(&WARM).then(worker).flatten();
-            }
-            Plan { invocation, checkout: trail.checkout.clone(), rewrites, warm }
+            let invocation = Invocation { name: name.clone(), program, arguments, folder };
+            let idle_seconds = self.options.flag(&WARM).then(|| self.options.number(&WARM_SECONDS));
+            let worker = || Worker::new(trail, shown_in, &invocation, keeps_imports, idle_seconds);
+            let worker = is_prettier.then(worker).flatten();
+            let checkout = trail.checkout.clone();
+            Plan { invocation, way, passes_over_with: row.passes_over_with, checkout, worker }
         });
         Ok(Some(Choice { name, reason, file: trail.file.clone(), plan }))
     }
@@ -119,14 +120,15 @@ impl<'a> Chooser<'a> {
 fn own(trail: &Trail, tool: &Options) -> Choice {
     let mut arguments: Vec<_> = tool.list(&TOOL_RUN).into_iter().map(str::to_owned).collect();
     let name = arguments.remove(0);
-    let rewrites = !tool.flag(&TOOL_STDIN);
+    let way = if tool.flag(&TOOL_STDIN) { Way::Filter } else { Way::InPlace };
     let plan = trail.own_program(&name).map(|program| {
         let folder = trail.checkout.clone();
         let mut invocation = Invocation { name: name.clone(), program, arguments, folder };
-        if rewrites && !invocation.takes_files() {
+        if way == Way::InPlace && !invocation.takes_files() {
             invocation.arguments.push(toolchain::FILES.into());
         }
-        Plan { invocation, checkout: trail.checkout.clone(), rewrites, warm: None }
+        let checkout = trail.checkout.clone();
+        Plan { invocation, way, passes_over_with: None, checkout, worker: None }
     });
     Choice { name, reason: "[[format.tool]] names it".into(), file: trail.file.clone(), plan }
 }

@@ -1,5 +1,6 @@
 //! Runs the project's own formatter on the files that Claude edited.
 
+mod call;
 mod choice;
 mod prettier;
 mod report;
@@ -13,12 +14,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 pub use choice::{Choice, Chooser};
 
-use super::scope::add_to_plan;
+use super::scope::{Groups, add_to_group};
 use super::{Context, Hook};
 use crate::client::{Moment, Trigger, Verdict};
 use crate::config::{Kind, Opt, Options, Preset};
 use crate::toolchain::{Deadline, in_place};
-use report::{Outcome, Report};
+use report::Report;
 use rewrite::Plan;
 
 pub const HOOK: Hook = Hook {
@@ -86,14 +87,14 @@ fn run(cx: &Context) -> Result<Verdict> {
 fn warm_up(cx: &Context) -> Result<()> {
     let sample = cx.project.checkout().join("index.ts");
     let Some(choice) = Chooser::new(cx.project, cx.config)?.choose(&sample)? else { return Ok(()) };
-    choice.plan?.warm.map_or(Ok(()), |worker| worker.start(&sample))
+    choice.plan?.worker.map_or(Ok(()), |worker| worker.start(&sample))
 }
 
 fn format(cx: &Context, files: &[PathBuf]) -> Result<Verdict> {
     let deadline = Deadline::in_seconds(cx.options.number(&TIMEOUT));
     let chooser = Chooser::new(cx.project, cx.config)?;
     let mut report = Report::new(cx);
-    let mut work: Vec<(Plan, Vec<PathBuf>)> = Vec::new();
+    let mut work: Groups<Plan, PathBuf> = Vec::new();
     for file in files {
         match chooser.choose(file) {
             Ok(None) => {}
@@ -101,9 +102,9 @@ fn format(cx: &Context, files: &[PathBuf]) -> Result<Verdict> {
                 report.missing(&name, &reason, &missing);
             }
             Ok(Some(Choice { plan: Ok(plan), file, .. })) => {
-                add_to_plan(&mut work, plan, file);
+                add_to_group(&mut work, plan, file);
             }
-            Err(error) => report.add("", file, Outcome::Failed(format!("{error:#}"))),
+            Err(error) => report.cannot_choose(file, &error),
         }
     }
     for (plan, files) in &work {

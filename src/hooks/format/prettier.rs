@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::toolchain::{Folder, Source, Trail};
+use crate::toolchain::{Folder, Trail};
 
 /// Claude adds an import in one edit and its first use in the next.
 pub const KEEP_IMPORTS: &str = "--organize-imports-skip-destructive-code-actions=true";
@@ -18,10 +18,10 @@ pub fn all_ignore_files(trail: &Trail, working_folder: &Folder) -> Vec<PathBuf> 
     own.chain([working_folder.path.join(".gitignore")]).filter(|list| list.is_file()).collect()
 }
 
-/// As many of them as the project's prettier takes.
+/// As many of them as the project's prettier takes: one before version 3, or where that is unknown.
 pub fn ignore_files(trail: &Trail, working_folder: &Folder) -> Vec<PathBuf> {
     let mut lists = all_ignore_files(trail, working_folder);
-    if lists.len() > 1 && takes_one_ignore_file(trail) {
+    if lists.len() > 1 && !trail.has_version("prettier", [3, 0]) {
         lists.truncate(1);
     }
     lists
@@ -29,12 +29,4 @@ pub fn ignore_files(trail: &Trail, working_folder: &Folder) -> Vec<PathBuf> {
 
 pub fn as_arguments(lists: &[PathBuf]) -> Vec<String> {
     lists.iter().map(|list| format!("--ignore-path={}", list.display())).collect()
-}
-
-/// Before version 3, and for all we know where the version cannot be seen.
-fn takes_one_ignore_file(trail: &Trail) -> bool {
-    let program = trail.program(Source::Npm("prettier", "prettier"), &trail.own_folder().path);
-    let package = program.ok().and_then(|program| program.package);
-    let version = package.and_then(|it| Folder::new(&it).setting("package.json", "/version"));
-    version.is_none_or(|version| version.starts_with("1.") || version.starts_with("2."))
 }

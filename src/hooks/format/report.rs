@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use super::rewrite::Outcome;
 use crate::client::{Moment, Verdict};
 use crate::hooks::Context;
+use crate::hooks::scope::{Groups, add_to_group};
 use crate::process::Missing;
 use crate::text;
 
@@ -15,43 +17,22 @@ const MAX_DIFF: usize = 3_000;
 const MAX_COMPLAINT: usize = 900;
 const COMPLAINTS_SHOWN: usize = 4;
 
-#[derive(Clone)]
-pub enum Outcome {
-    Unchanged,
-    Changed {
-        old: String,
-        new: String,
-    },
-    /// The formatter found fault with the file, which Claude can mend.
-    Refused(String),
-    /// The formatter or the file is out of order, which is for the person.
-    Failed(String),
-}
-
-impl From<anyhow::Error> for Outcome {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Failed(format!("{error:#}"))
-    }
-}
-
 pub struct Report<'a> {
     cx: &'a Context<'a>,
     /// The files that each formatter changed.
-    changed: Groups,
+    changed: Groups<String, String>,
     /// The files that each cause kept from being formatted.
-    failed: Groups,
+    failed: Groups<String, String>,
     diffs: String,
+    has_much_changed: bool,
     complaints: Vec<(String, String)>,
     for_person: Vec<String>,
 }
 
-#[derive(Default)]
-struct Groups(Vec<(String, Vec<String>)>);
-
 impl<'a> Report<'a> {
     pub fn new(cx: &'a Context<'a>) -> Self {
         let (changed, failed, diffs, complaints, for_person) = Default::default();
-        Self { cx, changed, failed, diffs, complaints, for_person }
+        Self { cx, changed, failed, diffs, has_much_changed: false, complaints, for_person }
     }
 
     pub fn add(&mut self, formatter: &str, file: &Path, outcome: Outcome) {
@@ -59,21 +40,27 @@ impl<'a> Report<'a> {
         match outcome {
             Outcome::Unchanged => {}
             Outcome::Changed { old, new } => {
-                if self.needs_diff() && self.diffs.len() <= MAX_DIFF {
-                    self.diffs += &diff(&file, &old, &new);
+                if self.needs_diff() && !self.has_much_changed {
+                    let diff = diff(&file, &old, &new);
+                    self.has_much_changed =
+                        diff.as_ref().is_none_or(|it| self.diffs.len() + it.len() > MAX_DIFF);
+                    self.diffs.extend(diff);
                 }
-                self.changed.add(formatter, file);
+                add_to_group(&mut self.changed, formatter.to_owned(), file);
             }
             Outcome::Refused(complaint) => {
                 let complaint = text::clip(&complaint, MAX_COMPLAINT);
                 let note = format!("{formatter} could not format {file}, which is unchanged:");
                 self.complaints.push((file, format!("{note}\n{complaint}")));
             }
-            Outcome::Failed(cause) if formatter.is_empty() => {
-                self.failed.add(&format!(": {cause}"), file)
+            Outcome::Failed(cause) => {
+                add_to_group(&mut self.failed, format!(" by {formatter}: {cause}"), file);
             }
-            Outcome::Failed(cause) => self.failed.add(&format!(" by {formatter}: {cause}"), file),
         }
+    }
+
+    pub fn cannot_choose(&mut self, file: &Path, error: &anyhow::Error) {
+        add_to_group(&mut self.failed, format!(": {error:#}"), self.cx.project.show(file));
     }
 
     pub fn missing(&mut self, formatter: &str, reason: &str, missing: &Missing) {
@@ -96,10 +83,9 @@ impl<'a> Report<'a> {
     }
 
     pub fn verdict(self) -> Verdict {
-        let changes =
-            self.changed.lines(|formatter, files| format!("{formatter} reformatted {files}."));
-        let mut for_claude = changes;
-        if self.diffs.len() > MAX_DIFF {
+        let mut for_claude =
+            lines(&self.changed, |formatter, files| format!("{formatter} reformatted {files}."));
+        if self.has_much_changed {
             for_claude.push("Much has changed: read a file again before you edit it.".into());
         } else if !self.diffs.is_empty() {
             for_claude.push(self.diffs.trim_end().to_owned());
@@ -112,26 +98,21 @@ impl<'a> Report<'a> {
         }
         let mut for_person = self.for_person;
         for_person
-            .extend(self.failed.lines(|cause, files| format!("{files} not formatted{cause}")));
+            .extend(lines(&self.failed, |cause, files| format!("{files} not formatted{cause}")));
         Verdict { for_claude, for_person, ..Verdict::pass() }
     }
 }
 
-impl Groups {
-    fn add(&mut self, key: &str, file: String) {
-        match self.0.iter_mut().find(|(other, _)| other == key) {
-            Some((_, files)) => files.push(file),
-            None => self.0.push((key.to_owned(), vec![file])),
-        }
-    }
-
-    fn lines(&self, line: impl Fn(&str, String) -> String) -> Vec<String> {
-        self.0.iter().map(|(key, files)| line(key, text::some_of(files, NAMES_SHOWN))).collect()
-    }
+fn lines(groups: &Groups<String, String>, line: impl Fn(&str, String) -> String) -> Vec<String> {
+    groups.iter().map(|(key, files)| line(key, text::some_of(files, NAMES_SHOWN))).collect()
 }
 
-fn diff(file: &str, old: &str, new: &str) -> String {
-    let lines = TextDiff::configure().timeout(Duration::from_millis(50)).diff_lines(old, new);
-    let mut unified = lines.unified_diff();
-    format!("--- {file}\n{}", unified.context_radius(0).missing_newline_hint(false))
+/// `None` for a file so long that comparing its lines would take many times its size in memory.
+fn diff(file: &str, old: &str, new: &str) -> Option<String> {
+    const MAX_COMPARED: usize = 1 << 20;
+    (old.len().max(new.len()) <= MAX_COMPARED).then(|| {
+        let lines = TextDiff::configure().timeout(Duration::from_millis(50)).diff_lines(old, new);
+        let mut unified = lines.unified_diff();
+        format!("--- {file}\n{}", unified.context_radius(0).missing_newline_hint(false))
+    })
 }

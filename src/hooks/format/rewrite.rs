@@ -6,91 +6,141 @@ use std::thread;
 
 use anyhow::{Result, bail, ensure};
 
-use super::report::Outcome;
+use super::call::Way;
 use super::warm::{Answer, Worker};
 use crate::files::{self, TextFile};
 use crate::process::Finished;
-use crate::toolchain::in_place::Originals;
-use crate::toolchain::{Deadline, Invocation};
+use crate::toolchain::in_place::{self, Change, Originals};
+use crate::toolchain::{self, Deadline, Invocation};
 
 #[derive(PartialEq)]
 pub struct Plan {
     pub invocation: Invocation,
+    pub way: Way,
+    /// What it says, as a failure, of a file that is not its to format.
+    pub passes_over_with: Option<&'static str>,
     pub checkout: PathBuf,
-    /// The formatter writes the files itself, instead of filtering its input.
-    pub rewrites: bool,
-    pub warm: Option<Worker>,
+    /// Comes before `invocation`, for as long as it answers.
+    pub worker: Option<Worker>,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Unchanged,
+    Changed {
+        old: String,
+        new: String,
+    },
+    /// The formatter found fault with the file, which Claude can mend.
+    Refused(String),
+    /// The formatter or the file is out of order, which is for the person.
+    Failed(String),
+}
+
+impl From<anyhow::Error> for Outcome {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Failed(format!("{error:#}"))
+    }
 }
 
 type Outcomes = Vec<(PathBuf, Outcome)>;
 
 impl Plan {
+    /// Each way leaves the files for which it has no answer to the next.
     pub fn apply(&self, files: &[PathBuf], deadline: Deadline) -> Outcomes {
-        if !self.rewrites {
-            return side_by_side(files, |file| {
-                let outcome = filter(file, |text| self.through_input(file, text, deadline));
-                outcome.unwrap_or(Outcome::Unchanged)
-            });
+        let mut outcomes = Vec::new();
+        if let Some(worker) = &self.worker {
+            let mut format = worker.formatter(deadline);
+            let answer = |file: &PathBuf| filter(file, |text| Ok(format(file, text)));
+            outcomes.extend(files.iter().cloned().zip(files.iter().map_while(answer)));
         }
-        let (mut outcomes, mut plain) = (Vec::new(), Vec::new());
-        let mut warm = self.warm.as_ref();
-        for file in files {
-            let warmly = warm
-                .and_then(|worker| filter(file, |text| Ok(worker.format(file, text, deadline))));
-            match warmly.or_else(|| require_utf8(file).err().map(Outcome::from)) {
-                Some(outcome) => outcomes.push((file.clone(), outcome)),
-                None => {
-                    warm = None;
-                    plain.push(file.clone());
-                }
+        let rest = &files[outcomes.len()..];
+        let filtered = side_by_side(rest, |file| match self.way {
+            Way::InPlace => None,
+            Way::Filter => filter(file, |text| self.one_pass(file, text, deadline).map(Some)),
+            Way::Settle { .. } => filter(file, |text| self.until_settled(file, text, deadline)),
+        });
+        let mut left = Vec::new();
+        for (file, outcome) in rest.iter().cloned().zip(filtered) {
+            match outcome.or_else(|| in_place::require_utf8(&file).err().map(Outcome::from)) {
+                Some(outcome) => outcomes.push((file, outcome)),
+                None => left.push(file),
             }
         }
-        for batch in self.invocation.batches(&plain) {
-            outcomes.extend(self.in_place(batch, deadline));
+        let mut tool = self.invocation.clone();
+        if let Way::Settle { or_in_place } = &self.way {
+            tool.arguments.clone_from(or_in_place);
+        }
+        for batch in tool.batches(&left) {
+            outcomes.extend(self.in_place(&tool, batch, deadline));
         }
         outcomes
     }
 
-    fn through_input(&self, file: &Path, text: &str, deadline: Deadline) -> Result<Option<Answer>> {
+    fn one_pass(&self, file: &Path, text: &str, deadline: Deadline) -> Result<Answer> {
         let finished = self.invocation.filter(file, text, deadline)?;
-        Ok(Some(match finished.succeeded() {
-            true => Answer::Formatted(files::decode(&finished.stdout, Path::new("its output"))?),
-            false => Answer::Refused(self.complaint(&finished)?),
-        }))
+        if finished.succeeded() {
+            return files::decode(&finished.stdout, Path::new("its output")).map(Answer::Formatted);
+        }
+        let says = |words: &str| String::from_utf8_lossy(&finished.stderr).contains(words);
+        if self.passes_over_with.is_some_and(says) {
+            return Ok(Answer::Formatted(text.to_owned()));
+        }
+        self.complaint(&finished).map(Answer::Refused)
     }
 
-    fn in_place(&self, files: &[PathBuf], deadline: Deadline) -> Outcomes {
+    /// `None` if the text keeps changing, as it does when something else is printed along with it.
+    fn until_settled(&self, file: &Path, text: &str, deadline: Deadline) -> Result<Option<Answer>> {
+        const PASSES: usize = 3;
+        let mut text = text.to_owned();
+        for pass in 0..PASSES {
+            match self.one_pass(file, &text, deadline)? {
+                Answer::Formatted(new) if new != text => text = new,
+                Answer::Refused(_) if pass > 0 => break,
+                answer => return Ok(Some(answer)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn in_place(&self, tool: &Invocation, files: &[PathBuf], deadline: Deadline) -> Outcomes {
         let all = |outcome: Outcome| files.iter().map(|it| (it.clone(), outcome.clone())).collect();
-        match self.rewrite(files, deadline) {
+        match self.rewrite(tool, files, deadline) {
             Ok(Ok(changed)) => changed,
             // Halving finds the file that is at fault in few runs, and spares the others.
             Ok(Err(_)) if files.len() > 1 => {
                 let halves = files.chunks(files.len().div_ceil(2));
-                halves.flat_map(|half| self.in_place(half, deadline)).collect()
+                halves.flat_map(|half| self.in_place(tool, half, deadline)).collect()
             }
             Ok(Err(complaint)) => all(Outcome::Refused(complaint)),
             Err(error) => all(error.into()),
         }
     }
 
-    /// The files that changed, or the formatter's complaint. Unless all went well, none has changed.
-    fn rewrite(&self, files: &[PathBuf], deadline: Deadline) -> Result<Result<Outcomes, String>> {
-        let originals = Originals::keep(&self.checkout, files)?;
-        let attempt = self.invocation.run(files, deadline).and_then(|finished| {
-            if !finished.succeeded() {
-                return self.complaint(&finished).map(Err);
-            }
-            let changes = originals.changes().map(|(file, old, new)| {
-                let (old, new) = (files::decode(old, file)?, files::decode(&new, file)?);
-                ensure!(!is_emptied(&old, &new), "it emptied the file, which was put back");
-                Ok((file.to_owned(), Outcome::Changed { old, new }))
-            });
-            changes.collect::<Result<_>>().map(Ok)
-        });
-        if !matches!(attempt, Ok(Ok(_))) {
-            originals.restore()?;
+    /// The files that changed, or the formatter's complaint. Unless all went well, it changed none.
+    fn rewrite(
+        &self,
+        tool: &Invocation,
+        files: &[PathBuf],
+        deadline: Deadline,
+    ) -> Result<Result<Outcomes, String>> {
+        let mut originals = Originals::keep(&self.checkout, files)?;
+        let finished = originals.run(tool, deadline)?;
+        if !finished.succeeded() {
+            originals.undo(tool, deadline)?;
+            return self.complaint(&finished).map(Err);
         }
-        attempt
+        let changes = originals.changes();
+        let as_outcome = |Change { file, old, new }: &Change| {
+            let (old, new) = (files::decode(old, file)?, files::decode(new, file)?);
+            ensure!(!is_emptied(&old, &new), "it emptied the file, which was put back");
+            Ok((file.clone(), Outcome::Changed { old, new }))
+        };
+        let outcomes: Result<_> = changes.iter().map(as_outcome).collect();
+        if outcomes.is_err() {
+            originals.restore(&changes)?;
+        }
+        outcomes.map(Ok)
     }
 
     /// What the formatter has against the file. An error if it did not get as far as that.
@@ -98,21 +148,21 @@ impl Plan {
         let output = self.invocation.output(finished);
         ensure!(finished.code.is_some(), "it crashed");
         ensure!(!output.is_empty(), "it failed without a message");
-        if let Some(line) = crate::toolchain::says_not_installed(finished.code, &output) {
+        if let Some(line) = toolchain::says_not_installed(finished.code, &output) {
             bail!("{line}");
         }
-        crate::toolchain::require_downloads(&self.invocation.name, &output)?;
+        toolchain::require_downloads(&self.invocation.name, &output)?;
         Ok(output)
     }
 }
 
 /// Replaces the text of `file` with what `format` makes of it. `None` if that has no answer.
-fn filter(file: &Path, format: impl Fn(&str) -> Result<Option<Answer>>) -> Option<Outcome> {
+fn filter(file: &Path, mut format: impl FnMut(&str) -> Result<Option<Answer>>) -> Option<Outcome> {
     const ATTEMPTS: usize = 3;
-    let attempts = || {
+    let mut attempts = || {
         for _ in 0..ATTEMPTS {
-            let saved = TextFile::open(file)?;
-            let Some(old) = saved.text.clone() else { break };
+            let mut saved = TextFile::open(file)?;
+            let Some(old) = saved.text.take() else { break };
             let new = match format(&old)? {
                 None => return Ok(None),
                 Some(Answer::Refused(complaint)) => return Ok(Some(Outcome::Refused(complaint))),
@@ -123,7 +173,7 @@ fn filter(file: &Path, format: impl Fn(&str) -> Result<Option<Answer>>) -> Optio
                 break;
             }
             // An edit that came meanwhile must not be undone.
-            if files::read_text(file)? == saved.text {
+            if files::read_text(file)?.as_ref() == Some(&old) {
                 saved.save(&new)?;
                 return Ok(Some(Outcome::Changed { old, new }));
             }
@@ -137,24 +187,19 @@ fn is_emptied(old: &str, new: &str) -> bool {
     new.trim().is_empty() && !old.trim().is_empty()
 }
 
-/// A formatter that opens the file itself would garble any other encoding.
-fn require_utf8(file: &Path) -> Result<()> {
-    let bytes = files::read(file)?.unwrap_or_default();
-    files::decode(&bytes, file)?;
-    ensure!(str::from_utf8(&bytes).is_ok(), "it reads only UTF-8, and the file is saved as UTF-16");
-    Ok(())
-}
-
-fn side_by_side(files: &[PathBuf], work: impl Fn(&Path) -> Outcome + Sync) -> Outcomes {
+/// The results are in the order of `files`.
+fn side_by_side<T: Send>(files: &[PathBuf], work: impl Fn(&Path) -> T + Sync) -> Vec<T> {
     const THREADS: usize = 8;
-    let work_off = |files: &[PathBuf]| files.iter().map(|it| (it.clone(), work(it))).collect();
+    let work_off = |files: &[PathBuf]| files.iter().map(|file| work(file)).collect::<Vec<_>>();
     if files.len() < 2 {
         return work_off(files);
     }
     thread::scope(|scope| {
         let shares = files.chunks(files.len().div_ceil(THREADS));
         let threads: Vec<_> = shares.map(|share| scope.spawn(|| work_off(share))).collect();
-        let done = threads.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
-        done.flat_map(|outcomes: Outcomes| outcomes).collect()
+        threads
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)))
+            .collect()
     })
 }

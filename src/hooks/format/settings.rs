@@ -6,7 +6,7 @@ use crate::project::{Patterns, Subject, paths};
 use crate::toolchain::{Folder, Trail};
 
 /// For a file that it is given by name, black heeds only `force-exclude`.
-pub fn black_excludes(folder: &Folder) -> Option<String> {
+pub fn black_exclusions(folder: &Folder) -> Option<String> {
     let expressions =
         ["exclude", "extend-exclude", "force-exclude"].into_iter().filter_map(|key| {
             let written = folder.setting("pyproject.toml", &format!("/tool/black/{key}"))?;
@@ -33,50 +33,78 @@ pub fn rust_edition(trail: &Trail) -> Result<Option<String>> {
     Ok(edition.map(|edition| format!("--edition={edition}")))
 }
 
-/// rustfmt cannot apply its `ignore` list to input that has no name.
-pub fn rustfmt_ignores(trail: &Trail) -> Result<bool> {
-    let names = ["rustfmt.toml", ".rustfmt.toml"];
-    let mut configs = trail.folders().flat_map(|folder| names.map(|name| (folder, name)));
-    let Some((folder, name)) = configs.find(|(folder, name)| folder.has(name)) else {
-        return Ok(false);
-    };
-    let config = folder.document(name);
-    let ignored = config["ignore"].as_array().into_iter().flatten().flat_map(|it| it.as_str());
-    is_listed(trail, folder, ignored)
+pub fn rustfmt_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
+    let config = configurations(trail, ["rustfmt.toml", ".rustfmt.toml"]).next();
+    config
+        .map_or(Ok(false), |(folder, name)| is_listed(trail, folder, &folder.list(name, "/ignore")))
 }
 
-/// Nor does clang-format apply its ignore file to input. Each line counts from that file's folder.
-pub fn clang_format_ignores(trail: &Trail) -> Result<bool> {
+/// `go fmt ./...` leaves these out.
+pub fn go_excludes(trail: &Trail, module: &Folder) -> Result<bool> {
+    let mut names = trail.file.strip_prefix(&module.path)?.iter();
+    Ok(names.any(|name| name == "vendor" || name == "testdata"))
+}
+
+pub fn clang_format_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
     const LIST: &str = ".clang-format-ignore";
     let Some(folder) = trail.nearest_with(LIST) else { return Ok(false) };
     for line in folder.text(LIST).lines().map(str::trim) {
-        let pattern = format!("/{}", line.trim_start_matches('!').trim_start_matches("./"));
+        let pattern = rooted(line.trim_start_matches('!'));
         let is_pattern = !line.is_empty() && !line.starts_with('#');
-        if is_pattern && is_listed(trail, folder, [pattern.as_str()])? != line.starts_with('!') {
+        if is_pattern && is_listed(trail, folder, &[pattern])? != line.starts_with('!') {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-/// Nor taplo its lists. It would take a file's name as a pattern, so it cannot be given one.
-pub fn taplo_ignores(trail: &Trail, folder: &Folder) -> Result<bool> {
-    let config =
-        folder.document(if folder.has(".taplo.toml") { ".taplo.toml" } else { "taplo.toml" });
-    let lists = |key: &str| {
-        let written = config[key].as_array().into_iter().flatten().flat_map(|it| it.as_str());
-        let rooted: Vec<_> =
-            written.map(|it| format!("/{}", it.trim_start_matches("./"))).collect();
-        is_listed(trail, folder, rooted.iter().map(String::as_str))
-    };
-    Ok(lists("exclude")? || (config["include"].is_array() && !lists("include")?))
+/// taplo would take a file's name as a pattern, so it cannot be given one.
+pub fn taplo_excludes(trail: &Trail, folder: &Folder) -> Result<bool> {
+    let name = if folder.has(".taplo.toml") { ".taplo.toml" } else { "taplo.toml" };
+    is_left_out(trail, folder, &folder.list(name, "/include"), &folder.list(name, "/exclude"))
 }
 
-fn is_listed<'a>(
+/// The lists of a workspace's root hold for its members too.
+pub fn deno_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
+    for (folder, name) in configurations(trail, ["deno.json", "deno.jsonc"]) {
+        let mut excluded =
+            [folder.list(name, "/exclude"), folder.list(name, "/fmt/exclude")].concat();
+        excluded.extend((folder.document(name)["vendor"] == true).then(|| "vendor".into()));
+        if is_left_out(trail, folder, &folder.list(name, "/fmt/include"), &excluded)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The files of these names above the file, nearest first.
+fn configurations<'a>(
+    trail: &'a Trail,
+    names: [&'a str; 2],
+) -> impl Iterator<Item = (&'a Folder, &'a str)> {
+    let first_in = move |folder: &Folder| names.into_iter().find(|name| folder.has(name));
+    trail.folders().filter_map(move |folder| Some((folder, first_in(folder)?)))
+}
+
+/// For lists whose patterns all count from `folder`.
+fn is_left_out(
     trail: &Trail,
     folder: &Folder,
-    patterns: impl IntoIterator<Item = &'a str>,
+    only: &[String],
+    excluded: &[String],
 ) -> Result<bool> {
+    let covers = |list: &[String]| {
+        is_listed(trail, folder, &Vec::from_iter(list.iter().map(|pattern| rooted(pattern))))
+    };
+    Ok(covers(excluded)? || (!only.is_empty() && !covers(only)?))
+}
+
+fn rooted(pattern: &str) -> String {
+    let (not, path) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    format!("{not}/{}", path.trim_start_matches("./"))
+}
+
+fn is_listed(trail: &Trail, folder: &Folder, patterns: &[String]) -> Result<bool> {
     let relative = paths::within(&trail.file, &folder.path).unwrap_or_default();
-    Ok(Patterns::new(patterns)?.matches(&Subject::relative(&relative)))
+    Ok(Patterns::new(patterns.iter().map(String::as_str))?.matches(&Subject::relative(&relative)))
 }

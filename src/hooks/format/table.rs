@@ -1,13 +1,9 @@
 //! The formatters: what each takes, what shows that a project uses it, and how it is called.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
-use super::prettier;
-use super::settings::{
-    black_excludes, clang_format_ignores, rust_edition, rustfmt_ignores, taplo_ignores,
-};
+use super::call::Call;
+use super::{prettier, settings};
 use crate::toolchain::Sign::{
     File, FileAs, Key, Line, NpmDependency, Other, PreCommitHook, PythonDependency,
 };
@@ -19,15 +15,15 @@ pub struct Formatter {
     pub is_extensible: bool,
     /// For its environment.
     pub variables: &'static [(&'static str, &'static str)],
-    /// Given the folder that shows the sign. `None` if the project excludes the file.
-    pub call: fn(&Trail, &Folder) -> Result<Option<Call>>,
+    /// What it says, as a failure, of a file that is not its to format.
+    pub passes_over_with: Option<&'static str>,
+    /// Whether the project excludes the file in a way that the tool overlooks as a filter.
+    pub excludes: Look<bool>,
+    pub call: Look<Call>,
 }
 
-/// With [`FILES`] among the arguments the tool rewrites them; otherwise it filters its input.
-pub struct Call {
-    pub arguments: Vec<String>,
-    pub folder: PathBuf,
-}
+/// Given the folder that shows the sign.
+type Look<T> = fn(&Trail, &Folder) -> Result<T>;
 
 pub const NAMES: [&str; FORMATTERS.len()] = {
     let mut names = [""; FORMATTERS.len()];
@@ -60,15 +56,19 @@ pub const FORMATTERS: [&Formatter; 14] = [
     &TERRAFORM,
 ];
 
-// As a filter it overlooks `files.includes`, and older versions replace some characters.
 const BIOME: Formatter = Formatter::new(
     Tool {
         source: Source::Npm("@biomejs/biome", "biome"),
         configured_by: &[Other(|trail, folder| biome_enables("formatter", trail, folder))],
         ..Tool::new("biome", &[SCRIPTS, "json jsonc css graphql gql"])
     },
-    |_, folder| call(folder, &["format", "--write", "--no-errors-on-unmatched", FILES]),
-);
+    // As a filter, earlier versions replace some characters and overlook some exclusions.
+    |trail, folder| match trail.has_version("@biomejs/biome", [2, 6]) {
+        true => Ok(Call::new(folder, &["format", "--stdin-file-path", FILE])),
+        false => Ok(Call::new(folder, &["format", "--write", "--no-errors-on-unmatched", FILES])),
+    },
+)
+.passing_over_with("the formatter is currently disabled");
 
 const OXFMT: Formatter = Formatter::new(
     Tool {
@@ -78,19 +78,17 @@ const OXFMT: Formatter = Formatter::new(
         ..Tool::new("oxfmt", &[SCRIPTS, WEB])
     },
     |trail, folder| {
-        let ignore_files = prettier::as_arguments(&prettier::all_ignore_files(trail, folder));
-        // As a filter it refuses the lockfiles that it otherwise skips, and whatever a script of
-        // settings prints would end up in the file.
-        let has_script = folder.has("oxfmt.config.ts") || folder.has("oxfmt.config.mts");
-        let arguments = match has_script || trail.is_one_of("json jsonc yaml yml") {
-            true => ["--no-error-on-unmatched-pattern", FILES],
-            false => ["--stdin-filepath", FILE],
-        };
-        with(call(folder, &arguments), ignore_files)
+        let mut call = Call::new(folder, &["--stdin-filepath", FILE]);
+        // A script of settings may print too.
+        if trail.folders().any(|it| it.has("oxfmt.config.ts") || it.has("oxfmt.config.mts")) {
+            call = call.or_in_place(&["--no-error-on-unmatched-pattern", FILES]);
+        }
+        Ok(call.with(prettier::as_arguments(&prettier::all_ignore_files(trail, folder))))
     },
-);
+)
+.passing_over_with("Unsupported file type");
 
-// Not as a filter: whatever a plugin or a JavaScript configuration prints would end up in the file.
+// A plugin or a JavaScript configuration may print too.
 pub const PRETTIER: Formatter = Formatter::new(
     Tool {
         source: Source::Npm("prettier", "prettier"),
@@ -104,10 +102,12 @@ pub const PRETTIER: Formatter = Formatter::new(
         ..Tool::new("prettier", &[SCRIPTS, WEB])
     },
     |trail, folder| {
-        let ignore_files = prettier::as_arguments(&prettier::ignore_files(trail, folder));
-        with(call(folder, &["--write", "--ignore-unknown", FILES]), ignore_files)
+        Ok(Call::new(folder, &["--stdin-filepath", FILE])
+            .or_in_place(&["--write", "--ignore-unknown", FILES])
+            .with(prettier::as_arguments(&prettier::ignore_files(trail, folder))))
     },
 )
+.passing_over_with("No parser could be inferred")
 .extensible();
 
 const DPRINT: Formatter = Formatter {
@@ -119,13 +119,13 @@ const DPRINT: Formatter = Formatter {
             configured_by: &[FileAs("dprint", "json jsonc"), FileAs(".dprint", "json jsonc")],
             ..Tool::new("dprint", &[SCRIPTS, WEB])
         },
-        |_, folder| call(folder, &["fmt", "--stdin", FILE]),
+        |_, folder| Ok(Call::new(folder, &["fmt", "--stdin", FILE])),
     )
     .extensible()
 };
 const UNUSABLE_PROXY: &str = "offline://none";
 
-// As a filter it would not know the file's name, and so not its exclusions.
+// It formats a file until that settles, but its input only once.
 const DENO: Formatter = Formatter::new(
     Tool {
         configured_by: &[Key("deno.json deno.jsonc", "/fmt")],
@@ -133,8 +133,13 @@ const DENO: Formatter = Formatter::new(
         yields_to: Some(&PRETTIER.tool),
         ..Tool::new("deno", &[SCRIPTS, "json jsonc md markdown css scss less html yaml yml"])
     },
-    |_, folder| call(folder, &["fmt", "--quiet", "--permit-no-files", FILES]),
-);
+    |trail, folder| {
+        let extension = trail.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(Call::new(folder, &["fmt", "--ext", &extension.replace("markdown", "md"), "-"])
+            .or_in_place(&["fmt", "--quiet", "--permit-no-files", FILES]))
+    },
+)
+.excluding(settings::deno_excludes);
 
 const RUFF: Formatter = Formatter::new(
     Tool {
@@ -149,7 +154,10 @@ const RUFF: Formatter = Formatter::new(
         ..Tool::new("ruff", &[PYTHON])
     },
     |_, folder| {
-        call(folder, &["format", "--force-exclude", "--no-cache", "--stdin-filename", FILE])
+        Ok(Call::new(
+            folder,
+            &["format", "--force-exclude", "--no-cache", "--stdin-filename", FILE],
+        ))
     },
 );
 
@@ -160,7 +168,10 @@ const BLACK: Formatter = Formatter::new(
         hinted_by: &[PythonDependency("black")],
         ..Tool::new("black", &["py pyi pyw"])
     },
-    |_, folder| with(call(folder, &["-q", "--stdin-filename", FILE, "-"]), black_excludes(folder)),
+    |_, folder| {
+        let call = Call::new(folder, &["-q", "--stdin-filename", FILE, "-"]);
+        Ok(call.with(settings::black_exclusions(folder)))
+    },
 );
 
 // Given a file, rustfmt follows `mod` into others, and fails on one that is not written yet.
@@ -169,21 +180,15 @@ const RUSTFMT: Formatter = Formatter::new(
         configured_by: &[File("Cargo.toml rustfmt.toml .rustfmt.toml")],
         ..Tool::new("rustfmt", &["rs"])
     },
-    |trail, _| match rustfmt_ignores(trail)? {
-        true => Ok(None),
-        false => with(call(trail.own_folder(), &[]), rust_edition(trail)?),
-    },
-);
+    |trail, _| Ok(Call::new(trail.own_folder(), &[]).with(settings::rust_edition(trail)?)),
+)
+.excluding(settings::rustfmt_excludes);
 
 const GOFMT: Formatter = Formatter::new(
     Tool { configured_by: &[File("go.mod go.work")], ..Tool::new("gofmt", &["go"]) },
-    |trail, folder| {
-        let mut names = trail.file.strip_prefix(&folder.path)?.iter();
-        // `go fmt ./...` leaves these out too.
-        let is_left_out = names.any(|name| name == "vendor" || name == "testdata");
-        if is_left_out { Ok(None) } else { call(folder, &[]) }
-    },
-);
+    |_, folder| Ok(Call::new(folder, &[])),
+)
+.excluding(settings::go_excludes);
 
 const CLANG_FORMAT: Formatter = Formatter::new(
     Tool {
@@ -194,11 +199,9 @@ const CLANG_FORMAT: Formatter = Formatter::new(
             &["c h cc cpp cxx c++ hh hpp hxx h++ inl ipp m mm cu cuh proto"],
         )
     },
-    |trail, folder| match clang_format_ignores(trail)? {
-        true => Ok(None),
-        false => call(folder, &["--assume-filename", FILE]),
-    },
-);
+    |_, folder| Ok(Call::new(folder, &["--assume-filename", FILE])),
+)
+.excluding(settings::clang_format_excludes);
 
 // Any style flag would switch .editorconfig off.
 const SHFMT: Formatter = Formatter::new(
@@ -210,7 +213,7 @@ const SHFMT: Formatter = Formatter::new(
     |trail, folder| {
         // Versions before 3.8 refuse the flag, so it is passed only where it matters.
         let ignores = trail.folders().any(|above| above.text(".editorconfig").contains("ignore"));
-        with(call(folder, &["--filename", FILE]), ignores.then(|| "--apply-ignore".to_owned()))
+        Ok(Call::new(folder, &["--filename", FILE]).with(ignores.then(|| "--apply-ignore".into())))
     },
 );
 const SHFMT_SETTINGS: &str = "shell_variant binary_next_line switch_case_indent space_redirects \
@@ -224,7 +227,7 @@ const STYLUA: Formatter = Formatter::new(
     },
     |_, folder| {
         let search = "--search-parent-directories";
-        call(folder, &[search, "--respect-ignores", "--stdin-filepath", FILE, "-"])
+        Ok(Call::new(folder, &[search, "--respect-ignores", "--stdin-filepath", FILE, "-"]))
     },
 );
 
@@ -234,11 +237,9 @@ const TAPLO: Formatter = Formatter::new(
         configured_by: &[File("taplo.toml .taplo.toml"), PreCommitHook("taplo-format")],
         ..Tool::new("taplo", &["toml"])
     },
-    |trail, folder| match taplo_ignores(trail, folder)? {
-        true => Ok(None),
-        false => call(folder, &["fmt", "--stdin-filepath", FILE, "-"]),
-    },
-);
+    |_, folder| Ok(Call::new(folder, &["fmt", "--stdin-filepath", FILE, "-"])),
+)
+.excluding(settings::taplo_excludes);
 
 const TERRAFORM: Formatter = Formatter::new(
     Tool {
@@ -248,12 +249,21 @@ const TERRAFORM: Formatter = Formatter::new(
         ],
         ..Tool::new("terraform", &["tf tfvars"])
     },
-    |_, folder| call(folder, &["fmt", "-no-color", "-"]),
+    |_, folder| Ok(Call::new(folder, &["fmt", "-no-color", "-"])),
 );
 
 impl Formatter {
-    const fn new(tool: Tool, call: fn(&Trail, &Folder) -> Result<Option<Call>>) -> Self {
-        Self { tool, is_extensible: false, variables: &[], call }
+    const fn new(tool: Tool, call: Look<Call>) -> Self {
+        let excludes: Look<bool> = |_, _| Ok(false);
+        Self { tool, is_extensible: false, variables: &[], passes_over_with: None, excludes, call }
+    }
+
+    const fn excluding(self, excludes: Look<bool>) -> Self {
+        Self { excludes, ..self }
+    }
+
+    const fn passing_over_with(self, words: &'static str) -> Self {
+        Self { passes_over_with: Some(words), ..self }
     }
 
     const fn extensible(self) -> Self {
@@ -265,17 +275,4 @@ impl AsRef<Tool> for Formatter {
     fn as_ref(&self) -> &Tool {
         &self.tool
     }
-}
-
-fn call(folder: &Folder, arguments: &[&str]) -> Result<Option<Call>> {
-    let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
-    Ok(Some(Call { arguments, folder: folder.path.clone() }))
-}
-
-fn with(
-    call: Result<Option<Call>>,
-    more: impl IntoIterator<Item = String>,
-) -> Result<Option<Call>> {
-    Ok(call?
-        .map(|call| Call { arguments: more.into_iter().chain(call.arguments).collect(), ..call }))
 }

@@ -130,6 +130,13 @@ fn a_fix_that_drops_an_import_is_taken_back() {
 }
 
 #[test]
+fn an_edit_that_arrives_while_a_fixer_reports_is_kept() {
+    let project = Project::new().program("mend", "[ -e once ] && echo 'x = 2' >$1; : >once");
+    turn(&project, "lint --fix --run 'mend {files}'", "a.py", "x = 1\n");
+    assert_eq!(project.read("a.py"), "x = 2\n");
+}
+
+#[test]
 fn the_packages_that_use_a_changed_one_are_checked_too() {
     let package = |name: &str, used: &str| {
         let scripts = r#""scripts": {"test": "jest"}"#;

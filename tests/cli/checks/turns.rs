@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::turn;
 use crate::harness::Project;
-use crate::harness::events::{after, bash, edit, prompt, stop, with};
+use crate::harness::events::{after, bash, batch, edit, prompt, stop, with};
 use crate::harness::tools::{eventually, is_running};
 
 const HOOK: &str = "run-tests";
@@ -258,4 +258,19 @@ fn with_no_place_for_state_it_still_checks_and_cannot_loop() {
     change(&project, "1");
     assert_eq!(project.hook(HOOK, with(stop(), transcript.clone())).decision(), "block");
     assert_eq!(project.hook(HOOK, with(retry(), transcript)).decision(), "pass");
+}
+
+#[test]
+fn lint_does_not_repeat_the_compile_error_that_typecheck_reports() {
+    for block in [true, false] {
+        let project = Project::repository()
+            .config(&format!("[lint]\n[typecheck]\nblock = {block}"))
+            .file("Cargo.toml", "")
+            .program("cargo", "echo 'src/a.rs:1:1: error[E0308]: mismatched types'; exit 101");
+        project.run(prompt("go"));
+        project.claude_writes("run", "src/a.rs", "wrong");
+        assert!(project.run(batch()).for_claude().contains("clippy failed"));
+        let reply = project.run(stop()).to_string();
+        assert!(reply.contains("cargo check failed") && !reply.contains("clippy"), "{reply}");
+    }
 }

@@ -9,7 +9,7 @@ use insta::assert_snapshot;
 use super::{SHOUT, edited, formatted, with_gofmt};
 use crate::harness::Project;
 use crate::harness::events::{after, batch, edit};
-use crate::harness::tools::{eventually, is_running, signal};
+use crate::harness::tools::{eventually, is_running};
 
 /// A project with a tool of its own that rewrites `*.sql` itself.
 fn with_tidy(script: &str) -> Project {
@@ -78,6 +78,47 @@ fn a_tool_that_damages_a_file_has_it_put_back() {
 }
 
 #[test]
+fn an_edit_is_not_taken_for_the_doing_of_a_tool_that_fails() {
+    let project = with_tidy("[ -e once ] || echo mended >a.sql; : >once; echo bad; exit 1");
+    formatted(&project, "a.sql", "select broken\n");
+    assert_eq!(project.read("a.sql"), "mended\n");
+}
+
+#[test]
+fn what_changed_while_a_tool_hung_is_kept_for_the_person() {
+    let project = with_tidy("echo edit >a.sql; exec sleep 600").file("a.sql", "select 1\n");
+    let reply = project.hook("format --timeout 2", after(edit("a.sql")));
+    let (_, copy) = reply.for_person().split_once("taken back, and is in ").unwrap();
+    assert_eq!(fs::read_to_string(copy).unwrap(), "edit\n");
+}
+
+#[test]
+fn no_built_in_formatter_undoes_an_edit() {
+    let biome = ("node_modules/@biomejs/biome/package.json", r#"{"version": "2.6.2"}"#);
+    for (name, sign) in [
+        ("biome", "biome.json"),
+        ("deno", "deno.json"),
+        ("oxfmt", ".oxfmtrc.json"),
+        ("prettier", ".prettierrc"),
+    ] {
+        let project = Project::new()
+            .file(sign, "{}")
+            .file(biome.0, biome.1)
+            .program(name, &format!("{SHOUT}; [ -e once ] || echo newer >a.json; : >once"));
+        assert_eq!(formatted(&project, "a.json", "older\n"), "NEWER\n", "{name}");
+    }
+}
+
+#[test]
+fn an_old_biome_is_not_trusted_as_a_filter() {
+    let project = Project::new()
+        .file("biome.json", "{}")
+        .file("node_modules/@biomejs/biome/package.json", r#"{"version": "2.5.15"}"#)
+        .program("biome", r#"echo "$2" >a.ts"#);
+    assert_eq!(formatted(&project, "a.ts", "x\n"), "--write\n");
+}
+
+#[test]
 fn one_bad_file_does_not_hold_up_its_batch() {
     let project = with_tidy(
         r#"for f; do grep -q bad $f && { echo "$f: bad"; exit 1; }; echo tidy >$f; done"#,
@@ -108,7 +149,8 @@ fn kill_while_formatting(project: &Project, file: &str) {
     eventually("the formatter starts", || pid().ends_with('\n'));
     hook.kill().unwrap();
     hook.wait().unwrap();
-    signal("KILL", &pid());
+    // The system may have ended it already.
+    project.command("sh").args(["-c", &format!("kill -9 {}", pid())]).output().unwrap();
 }
 
 #[test]

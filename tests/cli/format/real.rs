@@ -25,6 +25,12 @@ fn assert_formats_scripts(project: &Project) {
     assert_refuses(project, "broken.ts", "let  a = {\n");
 }
 
+fn assert_left_alone(project: &Project, file: &str, text: &str) {
+    project.write(file, text);
+    let reply = edited(project, file);
+    assert!(reply.is_silent() && project.read(file) == text, "{file}: {reply}");
+}
+
 fn assert_refuses(project: &Project, file: &str, text: &str) {
     project.write(file, text);
     let reply = edited(project, file);
@@ -36,14 +42,16 @@ fn assert_refuses(project: &Project, file: &str, text: &str) {
 #[ignore = "needs prettier"]
 fn prettier_as_a_plain_command() {
     for version in ["prettier", "prettier2"] {
+        // With no place for the worker's script, the command itself runs.
         let project = Project::repository()
+            .without_state()
             .npm(version)
-            .config("[format]\nwarm = false")
             .file("web/.prettierrc", "")
             .file("prettier.config.cjs", "console.log('noise'); module.exports = {};")
             .file(".prettierignore", "generated/\n");
         assert_formats_scripts(&project);
         assert_eq!(formatted(&project, "notes.xyz", MESSY), MESSY);
+        assert_eq!(formatted(&project, "generated/a.md", "*  a\n"), "*  a\n");
 
         let from_below =
             with(after(edit("web/generated/a.ts")), serde_json::json!({ "cwd": "web" }));
@@ -58,10 +66,12 @@ fn prettier_as_a_plain_command() {
 #[test]
 #[ignore = "needs biome"]
 fn biome_runs_without_node() {
-    let config = r#"{"files": {"includes": ["**", "!**/generated"]}}"#;
+    let config = r#"{"files": {"includes": ["**", "!**/generated"]},
+        "overrides": [{"includes": ["off/**"], "formatter": {"enabled": false}}]}"#;
     let project =
         Project::repository().npm("@biomejs/biome").file("biome.json", config).env("PATH", "");
     assert_formats_scripts(&project);
+    assert_left_alone(&project, "off/a.ts", MESSY);
     let nested = r#"{"extends": "//", "javascript": {"formatter": {"semicolons": "asNeeded"}}}"#;
     project.write("api/biome.json", nested);
     assert_eq!(formatted(&project, "api/a.ts", "let  a;\n"), "let a\n");
@@ -71,7 +81,11 @@ fn biome_runs_without_node() {
 #[ignore = "needs oxfmt"]
 fn oxfmt() {
     let project = Project::repository().npm("oxfmt").file(".oxfmtrc.json", "{}");
-    assert_formats_scripts(&project.file(".prettierignore", "generated/\n"));
+    let project = project.file(".prettierignore", "generated/\n");
+    assert_formats_scripts(&project);
+    assert_eq!(formatted(&project, "a.json", "{\"a\":1}"), "{ \"a\": 1 }\n");
+    let project = project.config("[protect]\nallow = ['package-lock.json']");
+    assert_left_alone(&project, "package-lock.json", "{\"a\":1}");
 }
 
 #[test]
@@ -89,6 +103,26 @@ fn dprint() {
 fn deno() {
     let config = r#"{"fmt": {"exclude": ["web/generated"]}}"#;
     assert_formats_scripts(&Project::repository().file("deno.json", config));
+}
+
+#[test]
+#[ignore = "needs deno"]
+fn deno_gives_what_its_own_command_does() {
+    let root = r#"{"workspace": ["./m"], "vendor": true, "exclude": ["top"], "fmt": {"singleQuote": true,
+        "exclude": ["./src/gen/", "**/*.g.ts", "src/keep", "!src/keep/a.ts", "m/y"]}}"#;
+    let files = "src/a.ts src/gen/a.ts top/a.ts src/top/a.ts src/a.g.ts src/keep/a.ts src/keep/b.ts \
+        m/a.ts m/x/a.ts m/y/a.ts m/a.g.ts vendor/a.ts a.markdown a.d.ts a.cjs";
+    // One pass leaves this loop's head in a state that a second one changes.
+    let text = "function f(){for (let index = basic > 0 ? basic + 1 : 0; index < inputLength; /* no final expression */) {\"x\"}}";
+    let [ours, theirs] = [(); 2].map(|()| {
+        let member = r#"{"fmt": {"semiColons": false, "exclude": ["x"]}}"#;
+        Project::repository().file("deno.json", root).file("m/deno.json", member)
+    });
+    files.split(' ').for_each(|file| theirs.write(file, text));
+    assert!(theirs.command("deno").arg("fmt").output().unwrap().status.success());
+    for file in files.split(' ') {
+        assert_eq!(formatted(&ours, file, text), theirs.read(file), "{file}");
+    }
 }
 
 #[test]

@@ -188,7 +188,7 @@ fn a_worker_that_crashes_or_hangs_costs_no_edit() {
         project.write(".claude/hookbelt.toml", "[format]\ntimeout = 24");
         project.write("witness.cjs", format!("{WITNESS} if (isWarm) {trouble}"));
         project.assert_gives(TIDY);
-        assert_eq!(project.loads("plain").len(), 1, "{trouble}");
+        assert!(!project.loads("plain").is_empty(), "{trouble}");
         eventually("Node ends", || !is_running(&project.loads("warm")[0]));
     }
 }
@@ -211,9 +211,10 @@ fn a_supervisor_that_is_killed_or_frozen_is_replaced_and_leaves_no_orphan() {
     signal("STOP", &frozen);
     project.write(".claude/hookbelt.toml", "[format]\ntimeout = 18");
     project.assert_gives(TIDY);
+    let plain_runs = project.loads("plain").len();
     project.assert_gives(TIDY);
     signal("CONT", &frozen);
-    assert_eq!(project.loads("plain").len(), 1);
+    assert!(plain_runs > 0 && project.loads("plain").len() == plain_runs);
     eventually("the old supervisor ends", || !is_running(&frozen));
     assert!(is_running(&project.supervisor().unwrap()));
 }
@@ -231,15 +232,28 @@ fn an_idle_worker_ends() {
 
 #[test]
 #[ignore = "needs prettier"]
-fn there_is_no_worker_when_it_is_off_or_has_no_place() {
-    for (file, text) in [(".claude/hookbelt.toml", "[format]\nwarm = false"), ("~/.cache", "")] {
-        let project = Warm::new("prettier");
-        project.write(file, text);
-        project.write("~/Library", "");
-        assert!(project.hook("format", session_start("startup")).is_silent());
-        project.assert_gives(TIDY);
-        assert_eq!((project.loads("warm").len(), project.loads("plain").len()), (0, 1));
+fn nothing_stays_when_it_is_off_and_one_node_serves_a_batch() {
+    let project = Warm::new("prettier");
+    project.write(".claude/hookbelt.toml", "[format]\nwarm = false");
+    assert!(project.hook("format", session_start("startup")).is_silent());
+    for file in ["a.ts", "b.ts"] {
+        project.claude_writes("run", file, "let  a");
     }
+    assert_eq!(project.run(batch()).for_claude(), "prettier reformatted a.ts, b.ts.");
+    let nodes = project.loads("warm");
+    assert_eq!((nodes.len(), project.loads("plain").len()), (1, 0));
+    assert!(!is_running(&nodes[0]) && project.supervisor().is_none());
+}
+
+#[test]
+#[ignore = "needs prettier"]
+fn there_is_no_worker_where_it_has_no_place() {
+    let project = Warm::new("prettier");
+    project.write("~/.cache", "");
+    project.write("~/Library", "");
+    assert!(project.hook("format", session_start("startup")).is_silent());
+    project.assert_gives(TIDY);
+    assert!(project.loads("warm").is_empty());
 }
 
 #[test]

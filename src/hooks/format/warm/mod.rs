@@ -15,6 +15,7 @@ use std::{env, thread};
 
 use address::{Address, Stream};
 use anyhow::{Result, bail};
+use node::Node;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub(super) use supervisor::supervise;
@@ -37,7 +38,8 @@ pub struct Worker {
     folder: PathBuf,
     ignore_files: Vec<PathBuf>,
     keeps_imports: bool,
-    idle_seconds: u64,
+    /// How long it stays after an edit. With `None` there is no supervisor: Node ends with the hook.
+    idle_seconds: Option<u64>,
 }
 
 /// What a running Node must have been started with to serve a request.
@@ -76,7 +78,7 @@ impl Worker {
         folder: &Folder,
         plain: &Invocation,
         keeps_imports: bool,
-        idle_seconds: u64,
+        idle_seconds: Option<u64>,
     ) -> Option<Self> {
         let program = &plain.program;
         let is_node = program.path.file_stem().is_some_and(|name| name == "node");
@@ -109,15 +111,29 @@ impl Worker {
         Ok(())
     }
 
-    /// `None` on any doubt.
-    pub(super) fn format(&self, file: &Path, text: &str, deadline: Deadline) -> Option<Answer> {
-        let patience = MAX_PATIENCE.min(deadline.remaining() / 3);
-        let address = Address::of(&self.checkout).ok()?;
-        let stream = address.connect().or_else(|_| self.launch_and_connect(&address)).ok()?;
-        let request = self.request(file, text, patience);
+    /// Formats the texts of one batch's files. It gives `None` on any doubt.
+    pub(super) fn formatter(
+        &self,
+        deadline: Deadline,
+    ) -> impl FnMut(&Path, &str) -> Option<Answer> {
+        let mut own_node = None;
+        move |file, text| {
+            let request = self.request(file, text, MAX_PATIENCE.min(deadline.remaining() / 3));
+            let address = Address::of(&self.checkout).ok()?;
+            if self.idle_seconds.is_some() {
+                return self.ask_supervisor(&address, &request);
+            }
+            let node = own_node.get_or_insert_with(|| Node::start(&request, address.folder()));
+            node.as_mut().ok()?.ask(&request, Instant::now() + request.patience)
+        }
+    }
+
+    fn ask_supervisor(&self, address: &Address, request: &Request) -> Option<Answer> {
+        let patience = request.patience;
+        let stream = address.connect().or_else(|_| self.launch_and_connect(address)).ok()?;
         let waited = Instant::now();
         let answer = set_patience(&stream, patience + Duration::from_secs(1))
-            .and_then(|()| send(&stream, &request))
+            .and_then(|()| send(&stream, request))
             .and_then(|()| receive(&stream));
         if answer.is_err() && waited.elapsed() > patience {
             address.abandon();
@@ -135,6 +151,10 @@ impl Worker {
             }
         }
         bail!("the supervisor did not start")
+    }
+
+    fn idle_limit(&self) -> Duration {
+        Duration::from_secs(self.idle_seconds.unwrap_or_default())
     }
 
     fn request(&self, file: &Path, text: &str, patience: Duration) -> Request {

@@ -45,6 +45,7 @@ struct Reply {
 impl Node {
     pub fn start(Request { worker, file, .. }: &Request, own_folder: &Path) -> Result<Self> {
         let script = own_folder.join(format!("prettier-{}.cjs", state::digest(SCRIPT)));
+        state::create_private(own_folder)?;
         files::replace(&script, SCRIPT.as_bytes())?;
         let runtime = worker.runtime.clone();
         // A version manager picks Node by the folder, but on Windows its shim would then hold it.

@@ -30,7 +30,7 @@ pub fn supervise(input: &[u8]) -> Result<()> {
         address,
         node: None,
         last_used: Instant::now(),
-        idle_limit: Duration::from_secs(first.worker.idle_seconds),
+        idle_limit: first.worker.idle_limit(),
     };
     if !first.text.is_empty() {
         supervisor.answer(&first, Instant::now());
@@ -70,7 +70,7 @@ impl Supervisor {
     /// A Node that gives no answer is not asked again.
     fn answer(&mut self, request: &Request, arrived: Instant) -> Option<Answer> {
         let deadline = Some(arrived + request.patience).filter(|it| *it > Instant::now())?;
-        self.idle_limit = Duration::from_secs(request.worker.idle_seconds);
+        self.idle_limit = request.worker.idle_limit();
         self.last_used = Instant::now();
         let current =
             self.node.take().and_then(|mut node| node.is_current(request).then_some(node));
