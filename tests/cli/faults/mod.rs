@@ -1,0 +1,87 @@
+//! The person's files stay whole when hookbelt is killed, or cannot write.
+
+#![cfg(unix)]
+
+mod kills;
+mod limits;
+#[cfg(target_os = "linux")]
+mod machine;
+
+use std::path::Path;
+
+use crate::harness::Project;
+use crate::harness::events::{after, bash, edit, prompt, stop, write};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+/// Large enough for a kill to fall in the middle of a write.
+fn long_settings() -> String {
+    format!("{{\n  \"note\": \"{}\"\n}}\n", "x".repeat(200_000))
+}
+
+/// The drafts and locks in the project, its `.git` included.
+fn litter(project: &Project) -> Vec<String> {
+    let root = glob::Pattern::escape(project.root.to_str().unwrap());
+    let all = glob::glob(&format!("{root}/**/*")).unwrap().map(Result::unwrap);
+    let name = |path: &Path| path.file_name().unwrap().to_str().unwrap().to_owned();
+    let is_litter = |name: &String| {
+        [".hookbelt-", ".tmp", "tmp_obj"].iter().any(|start| name.starts_with(start))
+            || name.ends_with(".lock")
+    };
+    all.map(|path| name(&path)).filter(is_litter).collect()
+}
+
+/// A limit on file size fails a write half-way, as a full disk does.
+#[test]
+fn a_write_that_fails_half_way_loses_nothing() {
+    let project = Project::new().config("[protect]").file(SETTINGS, long_settings());
+    let mut limited = project.command("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec hookbelt init"]);
+    let output = project.finish(limited, b"");
+    assert!(output.code == 1 && output.stderr.contains("cannot write"), "{output}");
+    assert_eq!(project.read(SETTINGS), long_settings());
+    assert_eq!(litter(&project), [""; 0]);
+}
+
+#[test]
+fn guards_and_set_up_work_where_no_state_can_be_kept() {
+    let project = ["~/.cache", "~/Library", "~/AppData"]
+        .into_iter()
+        .fold(Project::new(), |it, name| it.file(name, ""));
+    assert_eq!(project.cli("add protect").code, 0);
+    assert_eq!(project.run(edit(".env")).decision(), "deny");
+    assert_eq!(project.cli("remove protect").code, 0);
+    assert!(project.run(edit(".env")).is_silent());
+}
+
+#[test]
+fn a_file_in_git_lfs_is_staged_as_a_pointer_and_may_be_large() {
+    let filter = "*.csv filter=lfs\n";
+    let project = Project::repository().file(".gitattributes", filter).program("clean", "cksum");
+    project.git(&["config", "filter.lfs.clean", "clean"]);
+    project.commit("chore: track tables");
+    project.write(
+        "~/.claude/hookbelt.toml",
+        "[auto-stage]\n[auto-commit]\n[commit-check]\n[git-dirty]",
+    );
+    project.run(write("a.csv", ""));
+    project.write("a.csv", "1,2\n".repeat(6 << 18));
+    assert!(project.hook("commit-check", bash("git add . && git commit -m x")).is_silent());
+    project.run(after(write("a.csv", "")));
+    let reply = project.run(stop());
+    assert!(reply.for_person().ends_with("chore: add a.csv"), "{reply}");
+    assert!(project.git(&["show", "HEAD:a.csv"]).ends_with(" 6291456\n"));
+}
+
+#[test]
+fn format_and_checks_work_in_unusual_checkouts() {
+    let usual = [("merge", Project::in_a_merge()), ("no repository", Project::new())];
+    for (kind, project) in Project::unusual_checkouts().into_iter().chain(usual) {
+        let project = project.config("[format]\n[run-tests]").file("go.mod", "");
+        let project = project.program("gofmt", "tr a-z A-Z").program("go", "exit 1");
+        project.run(prompt("go"));
+        project.claude_writes("run", "src/a.go", "x\n");
+        assert_eq!(project.run(stop()).decision(), "block", "{kind}");
+        assert_eq!(project.read("src/a.go"), "X\n", "{kind}");
+    }
+}
