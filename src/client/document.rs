@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::Result;
 use jsonc_parser::common::Ranged;
@@ -10,8 +11,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions, ast};
 use serde_json::Value;
 
-use super::schema;
-use super::settings::matcher_covers;
+use super::{Matcher, schema};
 use crate::config::Layer;
 use crate::files::TextFile;
 use crate::shell::among;
@@ -46,6 +46,7 @@ pub struct Handler<'a> {
     pub event: &'a str,
     /// Empty if the group has none.
     pub matcher: &'a str,
+    compiled: Rc<Matcher<'a>>,
     pub value: &'a Value,
     /// The indexes of its group in the event, and of itself in the group.
     pub position: (usize, usize),
@@ -125,7 +126,7 @@ impl Document {
         }
     }
 
-    pub fn path(&self) -> &PathBuf {
+    pub fn path(&self) -> &Path {
         &self.file.path
     }
 
@@ -157,10 +158,12 @@ impl Document {
         for (event, groups) in events.filter(|(event, _)| among(schema::EVENTS, event)) {
             for (group_at, group) in items(groups).enumerate() {
                 let matcher = group["matcher"].as_str().unwrap_or_default();
+                let compiled = Rc::new(Matcher::new(matcher));
                 handlers.extend(items(&group["hooks"]).enumerate().map(|(at, value)| Handler {
                     document: self,
                     event,
                     matcher,
+                    compiled: compiled.clone(),
                     value,
                     position: (group_at, at),
                 }));
@@ -171,7 +174,11 @@ impl Document {
 }
 
 impl<'a> Handler<'a> {
-    pub fn group_pointer(&self) -> String {
+    pub fn matcher_pointer(&self) -> String {
+        child(&self.group_pointer(), "matcher")
+    }
+
+    fn group_pointer(&self) -> String {
         format!("/hooks/{}/{}", self.event, self.position.0)
     }
 
@@ -199,6 +206,11 @@ impl<'a> Handler<'a> {
         self.value["async"] == true && self.value["asyncRewake"] != true
     }
 
+    /// Whether an `if` lets it run for only some calls.
+    pub fn has_condition(&self) -> bool {
+        self.value["if"].is_string()
+    }
+
     pub fn is_about_tools(&self) -> bool {
         among(schema::TOOL_EVENTS, self.event)
     }
@@ -206,7 +218,7 @@ impl<'a> Handler<'a> {
     /// Whether it fires for any of these space-separated tools or sources.
     pub fn covers(&self, names: &str) -> bool {
         among(schema::EVENTS_WITHOUT_MATCHER, self.event)
-            || names.split_whitespace().any(|name| matcher_covers(self.matcher, name))
+            || names.split_whitespace().any(|name| self.compiled.covers(name))
     }
 
     pub fn covers_everything(&self) -> bool {

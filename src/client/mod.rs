@@ -3,6 +3,7 @@
 pub mod document;
 mod event;
 mod json;
+mod matcher;
 mod payload;
 mod reply;
 mod samples;
@@ -13,6 +14,7 @@ mod trigger;
 mod verdict;
 
 pub use event::{Action, Edit, Event, Moment, Stop, ToolCall};
+pub use matcher::Matcher;
 pub use payload::{Damaged, MAX_PAYLOAD_MIB, Payload};
 pub use reply::{MAX_CONTEXT, reply};
 pub use trigger::{Need, Tool, Trigger};

@@ -47,7 +47,7 @@ pub fn sources(event: &str) -> Option<&'static str> {
 }
 
 /// The keys that each type of handler needs, all of them text.
-pub const HANDLER_TYPES: [(&str, &str); 5] = [
+const HANDLER_TYPES: [(&str, &str); 5] = [
     ("command", "command"),
     ("prompt", "prompt"),
     ("agent", "prompt"),
@@ -70,7 +70,7 @@ pub enum Shape {
 }
 
 /// Each shape, and the keys of a handler that have it.
-pub const HANDLER_KEYS: &[(Shape, &str)] = &[
+const HANDLER_KEYS: &[(Shape, &str)] = &[
     (Shape::Text, "type command prompt url server tool if statusMessage"),
     (Shape::Number, "timeout"),
     (Shape::Texts, "args allowedEnvVars"),
@@ -101,6 +101,19 @@ pub const SETTINGS: &[(Shape, &str)] = &[
     ),
 ];
 
+/// The keys of a handler that are missing or misshapen, with the shape that each must have.
+pub fn misshapen_keys(handler: &Value) -> Vec<(&'static str, Shape)> {
+    let Some((_, needed)) = HANDLER_TYPES.iter().find(|(name, _)| handler["type"] == *name) else {
+        return vec![("type", Shape::OneOf("command prompt agent http mcp_tool"))];
+    };
+    let keys =
+        HANDLER_KEYS.iter().flat_map(|(shape, keys)| keys.split(' ').map(|key| (key, *shape)));
+    let is_faulty = |(key, shape): &(&str, Shape)| {
+        handler.get(key).map_or(among(needed, key), |it| !shape.fits(it))
+    };
+    keys.filter(is_faulty).collect()
+}
+
 impl Shape {
     pub fn fits(self, value: &Value) -> bool {
         match self {
@@ -114,6 +127,14 @@ impl Shape {
             Self::Object => value.is_object(),
             Self::ObjectOrSwitch => value.is_object() || value.is_boolean(),
         }
+    }
+
+    /// `"5"` as 5, `"true"` as true, and one item as a list of it, if that fits.
+    pub fn convert(self, value: &Value) -> Option<Value> {
+        let is_scalar = |it: &Value| it.is_number() || it.is_boolean();
+        let unquoted = serde_json::from_str(value.as_str()?).ok().filter(is_scalar);
+        let listed = matches!(self, Self::List).then(|| Value::Array(vec![value.clone()]));
+        unquoted.or(listed).filter(|it| self.fits(it))
     }
 
     pub fn describe(self) -> String {

@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::Need;
+use super::{Matcher, Need};
 use crate::config::Layer;
 use crate::files::TextFile;
 use crate::project::Project;
@@ -29,15 +29,6 @@ pub fn locations(project: &Project) -> Vec<(Layer, PathBuf)> {
     files
 }
 
-/// Whether a `matcher` fires for the tool or source called `name`, as the client decides it.
-pub fn matcher_covers(matcher: &str, name: &str) -> bool {
-    let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
-    matches!(matcher, "" | "*")
-        || (name == "Monitor" && matcher_covers(matcher, "Bash"))
-        || matcher.split(['|', ',']).any(|listed| listed.trim() == name)
-        || (!is_list && regex_lite::Regex::new(matcher).is_ok_and(|regex| regex.is_match(name)))
-}
-
 /// What is left of `need` once handlers with these matchers are registered for its event.
 pub fn unmet(need: &Need, matchers: &[String]) -> Option<Need> {
     let ignores_matcher = matches!(need.event, "Stop" | "UserPromptSubmit" | "PostToolBatch");
@@ -45,7 +36,7 @@ pub fn unmet(need: &Need, matchers: &[String]) -> Option<Need> {
     let is_covered = |name: &&String| {
         matchers
             .iter()
-            .any(|it| it.contains(*name) && name.contains('(') || matcher_covers(it, name))
+            .any(|it| it.contains(*name) && name.contains('(') || Matcher::new(it).covers(name))
     };
     let matching: Vec<_> = need.matching.iter().filter(|name| !is_covered(name)).cloned().collect();
     let is_met =

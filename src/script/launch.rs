@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::client::document::Handler;
 use crate::shell::among;
 use crate::shell::outline::Phrase;
 
@@ -25,7 +26,15 @@ pub enum Target {
     Inline(usize, Language),
 }
 
-/// Leading words that only find or start what follows, and their flags that take a value.
+impl Target {
+    pub fn index(self) -> usize {
+        let (Self::Program(at) | Self::Script(at, _) | Self::Inline(at, _)) = self;
+        at
+    }
+}
+
+/// Leading words that only find or start what follows, and their flags that take a value. Unlike
+/// the guard's wrappers, none changes the user or the machine, so a migration may leave them out.
 const WRAPPERS: &[(&str, &str)] = &[
     ("env", "-u"),
     ("exec", ""),
@@ -137,9 +146,13 @@ fn is_file_name(word: &str) -> bool {
 fn past_wrappers(words: &[&str]) -> usize {
     let mut at = 0;
     loop {
+        let Some(name) = words.get(at).map(|word| program_name(word)) else { return at };
         let leads = |wrapper: &str| {
-            let mut rest = words.iter().skip(at).map(|word| program_name(word));
-            wrapper.split(' ').all(|expected| rest.next().is_some_and(|word| word == expected))
+            let Some(verbs) = wrapper.strip_prefix(&name) else { return false };
+            let mut rest = words[at + 1..].iter();
+            verbs.is_empty()
+                || (verbs.starts_with(' ')
+                    && verbs[1..].split(' ').all(|verb| rest.next() == Some(&verb)))
         };
         let Some((wrapper, value_flags)) = WRAPPERS.iter().find(|(wrapper, _)| leads(wrapper))
         else {
@@ -159,6 +172,11 @@ fn past_wrappers(words: &[&str]) -> usize {
 }
 
 impl Language {
+    /// The language of a handler's own command.
+    pub fn of_handler(handler: &Handler) -> Self {
+        if handler.value["shell"] == "powershell" { Self::PowerShell } else { Self::Shell }
+    }
+
     pub fn of_name(path: &str) -> Option<Self> {
         match &*Path::new(path).extension()?.to_str()?.to_lowercase() {
             "sh" | "bash" | "zsh" => Some(Self::Shell),
@@ -182,6 +200,7 @@ impl Language {
 /// In `node -e "run("x")"` the shell takes the inner quotes out. Returns the index of such a word,
 /// and the code that was meant.
 pub fn code_with_lost_quotes(words: &[Phrase]) -> Option<(usize, &str)> {
+    words.iter().find(|word| word.source.matches('"').count() > 2)?;
     let sources: Vec<_> = words.iter().map(|word| word.source.as_str()).collect();
     let Target::Inline(at, Language::JavaScript | Language::Python) = target(&sources) else {
         return None;

@@ -4,8 +4,8 @@
 //! short script does, or gives up, for `migrate`.
 
 pub mod facts;
-pub mod imagined;
 pub mod launch;
 pub mod meaning;
 mod tokens;
 pub mod tools;
+pub mod unset_variables;

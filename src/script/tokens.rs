@@ -12,6 +12,8 @@ pub enum Kind {
     RawText,
     /// Text with expressions in it.
     Template,
+    /// Python's `rf"…"`.
+    RawTemplate,
     /// JavaScript's `/…/`, with its slashes and flags.
     Regex,
     Mark,
@@ -32,7 +34,7 @@ const MARKS: [&str; 14] =
 
 impl Token<'_> {
     pub fn is_string(&self) -> bool {
-        matches!(self.kind, Kind::Text | Kind::RawText | Kind::Template)
+        matches!(self.kind, Kind::Text | Kind::RawText | Kind::Template | Kind::RawTemplate)
     }
 
     /// Whether it is one of these space-separated names or marks.
@@ -79,7 +81,8 @@ fn token<'s>(text: &'s str, language: Language, before: Option<&Token>) -> (Kind
     let is_python = language == Language::Python;
     let in_name = |c: char| c.is_alphanumeric() || c == '_' || (c == '$' && !is_python);
     let name = &text[..text.find(|c| !in_name(c)).unwrap_or(text.len())];
-    let is_prefix = is_python && among("r f b u rb br rf fr", name);
+    let is_prefix =
+        is_python && name.len() < 3 && among("r f b u rb br rf fr", &name.to_lowercase());
     if let Some((kind, inside, length)) = string(text, if is_prefix { name } else { "" }, language)
     {
         return (kind, inside, length);
@@ -118,12 +121,12 @@ fn string<'s>(text: &'s str, prefix: &str, language: Language) -> Option<(Kind, 
         escaped = byte == escape && !escaped;
         ends
     });
-    let kind = if prefix.contains('f') || *open == "`" {
-        Kind::Template
-    } else if prefix.contains('r') || is_powershell {
-        Kind::RawText
-    } else {
-        Kind::Text
+    let is_raw = prefix.contains(['r', 'R']) || is_powershell;
+    let kind = match (prefix.contains(['f', 'F']) || *open == "`", is_raw) {
+        (true, true) => Kind::RawTemplate,
+        (true, false) => Kind::Template,
+        (false, true) => Kind::RawText,
+        (false, false) => Kind::Text,
     };
     let length = end.map_or(text.len(), |end| prefix.len() + open.len() + end + close.len());
     Some((kind, &body[..end.unwrap_or(body.len())], length))

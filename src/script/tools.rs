@@ -12,6 +12,9 @@ pub enum Job {
     Stage,
 }
 
+/// The most words that are looked at after a package manager, which bounds the recursion.
+const MAX_WORDS: usize = 16;
+
 const WEB: &str = "js jsx mjs cjs ts tsx mts cts";
 
 /// A job, the commands that do it, and the extensions that they are for: none if for many.
@@ -51,11 +54,12 @@ const TOOLS: &[(Job, &str, &str)] = &[
     (Job::Stage, "git add", ""),
 ];
 
-/// What a package's script or a task runner's target is taken to do, by the start of its name.
+/// What a package's script or a task runner's target is taken to do, by its name with or without
+/// what follows a colon.
 const TASKS: &[(Job, &str)] = &[
     (Job::Format, "format fmt prettier"),
     (Job::Lint, "lint"),
-    (Job::Typecheck, "typecheck type-check check-types tsc"),
+    (Job::Typecheck, "typecheck type-check check-types types:check type:check check:types tsc"),
     (Job::Test, "test"),
 ];
 
@@ -73,7 +77,8 @@ pub struct Tool {
     pub changes_files: bool,
 }
 
-pub fn recognise(words: &[&str]) -> Option<Tool> {
+pub fn recognise(words: &[impl AsRef<str>]) -> Option<Tool> {
+    let words = &words.iter().map(AsRef::as_ref).collect::<Vec<&str>>();
     let Target::Program(start) = launch::target(words) else { return None };
     let program = launch::program_name(words.get(start)?);
     let program = program.rsplit_once('@').map_or(&*program, |(name, _)| name);
@@ -86,7 +91,7 @@ pub fn recognise(words: &[&str]) -> Option<Tool> {
         Tool { job, name, extensions, is_task, start, changes_files }
     };
     let with_subcommand = format!("{program} {}", rest.first().unwrap_or(&""));
-    for (job, names, extensions) in TOOLS {
+    for (job, names, extensions) in TOOLS.iter().filter(|(_, names, _)| names.contains(program)) {
         if let Some(name) =
             names.split(',').find(|name| *name == program || *name == with_subcommand)
         {
@@ -98,13 +103,13 @@ pub fn recognise(words: &[&str]) -> Option<Tool> {
     }
     // pnpm, yarn and bun also start a package's program by its name.
     if among("pnpm yarn bun", program)
-        && let Some(inner) = recognise(&rest[..rest.len().min(16)]).filter(|it| !it.is_task)
+        && let Some(inner) = recognise(&rest[..rest.len().min(MAX_WORDS)]).filter(|it| !it.is_task)
     {
         return Some(Tool { start: start + 1 + inner.start, ..inner });
     }
     let task = rest.iter().find(|word| !word.starts_with('-') && **word != "run")?;
-    let (job, _) =
-        TASKS.iter().find(|(_, names)| among(names, task.split(':').next().unwrap_or(task)))?;
+    let stem = task.split(':').next().unwrap_or(task);
+    let (job, _) = TASKS.iter().find(|(_, names)| among(names, task) || among(names, stem))?;
     let run = if rest.contains(&"run") { " run" } else { "" };
     Some(tool(*job, format!("{program}{run} {task}"), "", true))
 }

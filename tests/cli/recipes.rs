@@ -1,6 +1,7 @@
 //! Each recipe, copied into a project, is called as the client would call it and does its job.
 
-use hookbelt::client::settings::{hookbelt_arguments, matcher_covers};
+use hookbelt::client::Matcher;
+use hookbelt::client::settings::hookbelt_arguments;
 use hookbelt::commands::recipes::{self, RECIPES};
 use hookbelt::hooks::{self, Caller, HOOKS, Hook};
 use serde_json::{Value, json};
@@ -32,7 +33,7 @@ impl Installed {
             let groups = groups
                 .into_iter()
                 .flatten()
-                .filter(|it| matcher_covers(it["matcher"].as_str().unwrap_or(""), subject));
+                .filter(|it| Matcher::new(it["matcher"].as_str().unwrap_or("")).covers(subject));
             for handler in groups.flat_map(|group| group["hooks"].as_array().unwrap()) {
                 let mut command = self.project.command(HOOKBELT);
                 command.args(hookbelt_arguments(handler).unwrap());

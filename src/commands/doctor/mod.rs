@@ -1,35 +1,31 @@
 //! `hookbelt doctor`: finds the hooks that cannot work, whoever wrote them, without running any.
 
-mod checks;
-mod entries;
+mod case;
+mod faults;
 mod finding;
 mod fix;
-mod input;
-mod matchers;
-mod own;
-mod programs;
-mod registration;
-mod replies;
+mod handlers;
+mod hookbelt;
+mod print;
 mod report;
-mod starting;
-mod structure;
-mod together;
-mod tools;
+mod settings;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
-pub use checks::CHECKS;
+use case::Case;
 use clap::ArgMatches;
-use finding::{Case, Report, Severity};
+pub use faults::FAULTS;
+use finding::{Repair, Severity, Spot};
+use report::Report;
 
 use super::Command;
 use super::setup::switch;
 use super::survey::{Survey, file_argument};
-use crate::client::document::Document;
-use crate::client::settings;
-use crate::script::facts::Facts;
+
+/// One repair can uncover the next: the hooks under a misspelt event are not looked at.
+const MAX_REPAIR_ROUNDS: usize = 3;
 
 pub(super) const COMMAND: Command = Command { define, run };
 
@@ -48,18 +44,17 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let survey = Survey::of(matches)?;
     let mut report = examine(&survey);
     let mut repaired = BTreeMap::new();
-    // One repair can uncover the next: the hooks under a misspelt event are not looked at.
-    for _ in 0..if matches.get_flag("fix") { 3 } else { 0 } {
-        if report.findings.iter().any(|finding| finding.repair.is_some()) {
+    for _ in 0..MAX_REPAIR_ROUNDS {
+        if matches.get_flag("fix") && report.findings.iter().any(|it| it.repair.is_some()) {
             fix::apply(&survey, &report.findings, &mut repaired)?;
             report = examine(&survey);
         }
     }
     let repaired: Vec<_> = repaired.into_values().collect();
     if matches.get_flag("json") {
-        report::print_json(&report, &repaired);
+        print::json(&report, &repaired);
     } else {
-        report::print(&report, &repaired);
+        print::text(&report, &repaired);
     }
     let has_error = report.findings.iter().any(|finding| finding.severity == Severity::Error);
     Ok(ExitCode::from(u8::from(has_error)))
@@ -67,32 +62,13 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 
 fn examine(survey: &Survey) -> Report<'_> {
     let mut report = Report::new(survey);
-    let open = |(layer, path): &(_, std::path::PathBuf)| {
-        Document::open(path, *layer).unwrap_or_else(|error| {
-            structure::unreadable(&mut report, path, &error);
-            None
-        })
-    };
-    let documents: Vec<_> = survey.files.iter().filter_map(open).collect();
-    let mut cases = Vec::new();
-    for document in &documents {
-        structure::check(&mut report, document);
-        for handler in document.handlers() {
-            let own = settings::hookbelt_arguments(handler.value);
-            let facts =
-                if own.is_some() { Facts::default() } else { Facts::of(&handler, &survey.project) };
-            cases.push(Case { handler, facts, own });
-        }
-    }
-    for case in &cases {
-        matchers::check(&mut report, case);
-        starting::check(&mut report, case);
-        input::check(&mut report, case);
-        replies::check(&mut report, case);
-    }
+    let documents = settings::open_all(&mut report);
+    let cases = Case::all(&documents, &survey.project);
+    cases.iter().for_each(|case| handlers::check(&mut report, case));
     report.summarise(&documents);
-    let config = own::check(&mut report, &cases);
-    together::check(&mut report, &documents, &cases, &config);
+    let config = hookbelt::check(&mut report, &cases);
+    settings::layers::check(&mut report, &documents, &cases);
+    handlers::check_together(&mut report, &cases, &config);
     report.sort();
     report
 }

@@ -1,61 +1,96 @@
-//! Prints the findings, for a person or for a program.
+//! What `doctor` found, good and bad.
 
-use serde_json::json;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use super::finding::{Finding, Report, Severity};
-use crate::commands::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say};
-use crate::text::{count, one_line};
+use super::faults::Fault;
+use super::finding::{Finding, Repair, Severity, Spot};
+use crate::client::document::Document;
+use crate::commands::survey::Survey;
+use crate::text;
 
-pub fn print_json(report: &Report, repaired: &[String]) {
-    let describe = |finding: &Finding| {
-        json!({
-            "id": finding.check.id,
-            "severity": finding.severity.name(),
-            "file": finding.at.file.to_string_lossy(),
-            "line": finding.at.line,
-            "message": format!("{} {}", finding.cause, finding.remedy),
+pub struct Report<'a> {
+    pub survey: &'a Survey,
+    pub findings: Vec<Finding>,
+    /// What is in order, a line each.
+    pub healthy: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        Self { survey, findings: Vec::new(), healthy: Vec::new() }
+    }
+
+    pub fn add(
+        &mut self,
+        severity: Severity,
+        fault: &'static Fault,
+        at: Spot,
+        cause: impl Into<String>,
+    ) -> &mut Finding {
+        let cause = cause.into();
+        self.findings.push_mut(Finding {
+            fault,
+            severity,
+            at,
+            cause,
+            remedy: String::new(),
+            repair: None,
         })
-    };
-    let mut all = json!({ "findings": report.findings.iter().map(describe).collect::<Vec<_>>() });
-    if !repaired.is_empty() {
-        all["repaired"] = json!(repaired);
     }
-    say(format_args!("{all:#}"));
-}
 
-pub fn print(report: &Report, repaired: &[String]) {
-    for line in repaired.iter().chain(&report.healthy) {
-        say(format_args!("{} {}", paint(GOOD, "ok"), one_line(line)));
+    pub fn error(
+        &mut self,
+        fault: &'static Fault,
+        at: Spot,
+        cause: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(Severity::Error, fault, at, cause)
     }
-    let mut is_first = repaired.is_empty() && report.healthy.is_empty();
-    for finding in &report.findings {
-        let style = if finding.severity == Severity::Error { BAD } else { WARN };
-        say(format_args!(
-            "{}{} {} {}\n  {}\n  {}",
-            if std::mem::take(&mut is_first) { "" } else { "\n" },
-            paint(style, finding.severity.name()),
-            paint(BOLD, format_args!("{}:{}", report.show(&finding.at.file), finding.at.line)),
-            paint(DIM, format_args!("[{}]", finding.check.id)),
-            one_line(&finding.cause),
-            one_line(&finding.remedy),
-        ));
-    }
-    say(summary(report));
-}
 
-fn summary(report: &Report) -> String {
-    let findings = &report.findings;
-    if findings.is_empty() && report.healthy.is_empty() {
-        return "There are no hooks here. `hookbelt init` sets some up.".to_owned();
-    } else if findings.is_empty() {
-        return paint(GOOD, "No problems found.");
+    pub fn warn(
+        &mut self,
+        fault: &'static Fault,
+        at: Spot,
+        cause: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(Severity::Warning, fault, at, cause)
     }
-    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let totals =
-        format!("{}, {}.", count(errors, "error"), count(findings.len() - errors, "warning"));
-    let totals = paint(if errors > 0 { BAD } else { WARN }, totals);
-    match findings.iter().filter(|finding| finding.repair.is_some()).count() {
-        0 => format!("\n{totals}"),
-        repairs => format!("\n{totals} `hookbelt doctor --fix` repairs {repairs}."),
+
+    pub fn show(&self, path: &Path) -> String {
+        self.survey.project.show(path)
+    }
+
+    /// A line for each file that has hooks and no error.
+    pub fn summarise(&mut self, documents: &[Document]) {
+        for document in documents {
+            let is_faulty =
+                |it: &Finding| it.severity == Severity::Error && it.at.file == document.path();
+            let hooks = document.handlers().len();
+            if hooks > 0 && !self.findings.iter().any(is_faulty) {
+                let name = self.show(document.path());
+                self.healthy.push(format!("{name} loads, with {}", text::count(hooks, "handler")));
+            }
+        }
+    }
+
+    /// By place, and once each: several handlers may share a group or a script.
+    pub fn sort(&mut self) {
+        let rank = |file: &PathBuf| self.survey.files.iter().position(|(_, path)| path == file);
+        self.findings.sort_by_cached_key(|it| {
+            (rank(&it.at.file).unwrap_or(usize::MAX), it.at.file.clone(), it.at.line)
+        });
+        let mut lines = HashSet::new();
+        self.healthy.retain(|line| lines.insert(line.clone()));
+        let mut seen = HashSet::new();
+        self.findings.retain(|it| {
+            // On one line, two handlers may need the same repair.
+            let repaired = match &it.repair {
+                Some(Repair::Word { string, .. }) => string.start,
+                Some(Repair::Replace(edits)) => edits.first().map_or(0, |(range, _)| range.start),
+                _ => 0,
+            };
+            seen.insert((it.at.clone(), it.cause.clone(), repaired))
+        });
     }
 }

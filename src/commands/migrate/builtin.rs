@@ -16,6 +16,15 @@ impl Builtin {
         Self { hook, options: InlineTable::new(), at: None }
     }
 
+    /// A `[[rule]]`, named after the first words of a command or an expression.
+    pub fn rule(about: &str) -> Self {
+        let syntax = regex_lite::Regex::new(r"\\[a-zA-Z]|\[\^?(?:\[:\w+:\]|[^\]])+\]|\(\?\w+\)");
+        let plain = syntax.map_or(about.into(), |it| it.replace_all(about, " ")).to_lowercase();
+        let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+        let name = words.take(3).collect::<Vec<_>>().join("-");
+        Self::new("rules").with("name", if name.is_empty() { "migrated" } else { &name })
+    }
+
     pub fn with(mut self, option: &str, value: impl Into<Value>) -> Self {
         self.options.insert(option, value.into());
         self
@@ -37,6 +46,11 @@ impl Builtin {
     pub fn list(&self, option: &str) -> Vec<String> {
         let items = self.options.get(option).and_then(Value::as_array).into_iter().flatten();
         items.filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    /// The patterns under `files` that take files in, and those that leave some out.
+    pub fn files(&self) -> (Vec<String>, Vec<String>) {
+        self.list("files").into_iter().partition(|it| !it.starts_with('!'))
     }
 
     /// The hook's name and its flags.
@@ -94,19 +108,25 @@ fn portable(word: &str) -> Option<String> {
     let is_rewritten = word.starts_with('/') && !word.contains('*');
     match word {
         _ if word.is_empty() || word.contains(is_special) || is_rewritten => None,
-
         _ if is_bare => Some(word.to_owned()),
         _ => Some(format!("\"{word}\"")),
     }
 }
 
 /// Words as the one string that a `run` option splits again.
-pub fn command_line(words: &[String]) -> Option<String> {
+pub fn command_line(words: &[String]) -> Result<String, String> {
     let quote = |word: &String| {
         let is_bare = !word.is_empty()
             && !word.contains(|c: char| c.is_whitespace() || "\"'|&;<>`$".contains(c));
         let mark = ["'", "\""].into_iter().find(|mark| !word.contains(mark))?;
         Some(if is_bare { word.clone() } else { [mark, word, mark].concat() })
     };
-    Some(words.iter().map(quote).collect::<Option<Vec<_>>>()?.join(" "))
+    let quoted: Option<Vec<_>> = words.iter().map(quote).collect();
+    Ok(quoted.ok_or("its arguments hold both kinds of quote")?.join(" "))
+}
+
+pub fn without_repeats(mut items: Vec<String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+    items
 }

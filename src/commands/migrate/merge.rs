@@ -2,26 +2,21 @@
 
 use toml_edit::Array;
 
-use super::builtin::Builtin;
-use super::patterns::without_repeats;
+use super::builtin::{Builtin, without_repeats};
 use crate::script::tools;
 use crate::shell::among;
 
 /// The extensions that a job is for. Empty if it may be for any.
 pub fn extensions(job: &Builtin) -> Vec<String> {
-    let wanted: Vec<_> = job.list("files").into_iter().filter(|it| !it.starts_with('!')).collect();
+    let (wanted, _) = job.files();
     let listed: Option<Vec<_>> =
         wanted.iter().map(|it| it.strip_prefix("*.").map(str::to_owned)).collect();
     listed.filter(|listed| !listed.is_empty()).unwrap_or_else(|| {
         let name = job.list("with").concat();
         let tool =
-            tools::recognise(&[&name, "format"]).or_else(|| tools::recognise(&[&name, "fmt"]));
+            tools::recognise(&[&*name, "format"]).or_else(|| tools::recognise(&[&*name, "fmt"]));
         tool.map_or("", |tool| tool.extensions).split_whitespace().map(str::to_owned).collect()
     })
-}
-
-pub fn skipped(job: &Builtin) -> Vec<String> {
-    job.list("files").into_iter().filter(|it| it.starts_with('!')).collect()
 }
 
 /// `format` gives a file to one formatter, and has one list of files to skip.
@@ -30,15 +25,13 @@ pub fn can_join(a: &Builtin, b: &Builtin) -> bool {
     let is_same = a.list("with") == b.list("with") && a.text("run") == b.text("run");
     let is_apart =
         !ours.is_empty() && !theirs.is_empty() && ours.iter().all(|it| !theirs.contains(it));
-    (is_same || is_apart) && a.text("when") == b.text("when") && skipped(a) == skipped(b)
+    (is_same || is_apart) && a.text("when") == b.text("when") && a.files().1 == b.files().1
 }
 
 /// Each job names a built-in formatter in `with`, or a command of its own in `run`.
 pub fn formatters(jobs: &[&Builtin]) -> Option<Builtin> {
     let first = jobs.first()?;
-    let wanted = |job: &Builtin| {
-        job.list("files").into_iter().filter(|it| !it.starts_with('!')).collect::<Vec<_>>()
-    };
+    let wanted = |job: &Builtin| job.files().0;
     let takes_all = |job: &&Builtin| {
         wanted(job).is_empty()
             && among(
@@ -54,7 +47,7 @@ pub fn formatters(jobs: &[&Builtin]) -> Option<Builtin> {
     let files = if is_unfiltered {
         Vec::new()
     } else {
-        [without_repeats(files.collect()), skipped(first)].concat()
+        [without_repeats(files.collect()), first.files().1].concat()
     };
     let own_tool = |job: &&Builtin| {
         Some(

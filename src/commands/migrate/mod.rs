@@ -1,23 +1,18 @@
 //! `hookbelt migrate`: replaces the hooks that it fully understands with built-ins.
 
-mod acts;
 mod builtin;
-mod conditions;
-mod guards;
 mod merge;
 mod nearest;
-mod patterns;
+mod place;
 mod plan;
 mod recognise;
-mod reports;
-mod tools;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
-use plan::{Entry, Plan};
+use plan::Entry;
 
 use super::Command;
 use super::setup::{Setup, switch};
@@ -92,9 +87,9 @@ fn migrate(survey: &Survey, layer: Layer, path: &Path, writes: bool) -> Result<u
         survey.project.root.join(".claude").join(config_name)
     };
     let mut setup = Setup::new(&survey.project, layer, &config_path, path)?;
-    let plan = Plan::make(&document, &mut setup, &survey.project)?;
-    plan.entries.iter().for_each(|entry| describe(&name, entry));
-    let replaced = plan.entries.iter().filter(|entry| entry.outcome.is_ok()).count();
+    let entries = plan::make(&document, &mut setup, &survey.project)?;
+    entries.iter().for_each(|entry| describe(&name, entry));
+    let replaced = entries.iter().filter(|entry| entry.outcome.is_ok()).count();
     if replaced == 0 {
         return Ok(0);
     }
@@ -121,14 +116,12 @@ fn describe(file: &str, entry: &Entry) {
     say(format_args!("{label} {place} {}", paint(DIM, excerpt(&entry.original, 70))));
     match &entry.outcome {
         Ok(replacement) => {
-            replacement
-                .names
-                .iter()
-                .for_each(|name| say(format_args!("  with {}", one_line(name))));
-            replacement
-                .changes
-                .iter()
-                .for_each(|change| say(format_args!("  - {}", one_line(change))));
+            for name in &replacement.names {
+                say(format_args!("  with {}", one_line(name)));
+            }
+            for change in &replacement.changes {
+                say(format_args!("  - {}", one_line(change)));
+            }
         }
         Err(kept) => {
             say(format_args!("  because {}.", one_line(&kept.reason)));

@@ -1,6 +1,10 @@
 //! The facts of a Python, JavaScript or PowerShell script, read off its tokens.
 
-use super::{Argument, Exit, Reader, Run, Scope, VariableUse};
+use std::ops::Range;
+
+use super::reader::{Argument, Reader};
+use super::scope::{Output, Scope};
+use super::{Exit, Run, VariableUse};
 use crate::script::launch::Language;
 use crate::script::tokens::{self, Kind, Token};
 use crate::script::tools;
@@ -10,12 +14,14 @@ use crate::shell::{Word, among};
 const LIBRARIES: &str = "sys os re json pathlib subprocess typing datetime time shlex fnmatch \
     shutil argparse logging collections __future__ dataclasses hashlib tempfile random platform \
     fs path child_process process url util crypto readline fs/promises dotenv";
+const EXITS: &str = "exit _exit exitCode SystemExit Exit";
 /// How far back a message or a condition is looked for, in tokens.
 const NEARBY: usize = 80;
 
 pub fn read(reader: &mut Reader, code: &str, language: Language, scope: &mut Scope) {
     let tokens = tokens::read(code, language);
-    let is_file = scope.place.file.is_some() && scope.place.line == 1;
+    let is_file = scope.starts_file();
+    let main = main_function(&tokens);
     for (at, token) in tokens.iter().enumerate() {
         if is_file {
             scope.place.line = token.line;
@@ -45,9 +51,26 @@ pub fn read(reader: &mut Reader, code: &str, language: Language, scope: &mut Sco
         } else if token.kind == Kind::Name {
             site.input();
             site.output();
+            site.exit(main.contains(&at));
             site.import();
         }
     }
+}
+
+/// The tokens of the function whose result is the exit code, as in `sys.exit(main())`.
+fn main_function(tokens: &[Token]) -> Range<usize> {
+    let body = || {
+        let is_exit = |it: &&[Token]| {
+            it[1].is("( =") && it[3].is("(") && it[2].kind == Kind::Name && it[0].is(EXITS)
+        };
+        let name = tokens.windows(4).find(is_exit)?[2].text;
+        let start =
+            tokens.windows(2).position(|it| it[1].text == name && it[0].is("def function"))?;
+        let ends = |it: &Token| it.indent == Some(0) && !it.is(") {");
+        let length = tokens[start + 1..].iter().position(ends).unwrap_or(tokens.len());
+        Some(start..start + 1 + length)
+    };
+    body().unwrap_or_default()
 }
 
 /// One token with its surroundings.
@@ -63,17 +86,11 @@ struct Site<'x, 'a> {
 impl Site<'_, '_> {
     /// Whether the next tokens are these, where `a|b` is either.
     fn precedes(&self, expected: &str) -> bool {
-        let mut after = self.after.iter();
-        expected
-            .split(' ')
-            .all(|any| after.next().is_some_and(|it| any.split('|').any(|one| it.is(one))))
+        are_spelt(self.after.iter(), expected.split(' '))
     }
 
     fn follows(&self, expected: &str) -> bool {
-        let mut before = self.before.iter().rev();
-        expected
-            .rsplit(' ')
-            .all(|any| before.next().is_some_and(|it| any.split('|').any(|one| it.is(one))))
+        are_spelt(self.before.iter().rev(), expected.rsplit(' '))
     }
 
     fn variable(&mut self, name: &str, is_assigned: bool) {
@@ -130,7 +147,7 @@ impl Site<'_, '_> {
         let path = name.replace("$env:CLAUDE_PROJECT_DIR", &start).replace('\\', "/");
         let word = Word { known: !path.contains('$'), ..Word::literal(path) };
         if self.follows("&") && self.scope.place.file.is_none() {
-            let file = Argument { word, spelling: name.to_owned(), is_unquoted: false };
+            let file = Argument { word, spelling: name, is_unquoted: false };
             self.reader.script(&file, Some(Language::PowerShell), &mut self.scope.clone());
         } else {
             self.reader.facts.is_partial = true;
@@ -172,18 +189,21 @@ impl Site<'_, '_> {
                 || (token.is("log") && self.follows("console ."))
                 || (token.is("Host Output") && self.follows("Write -"));
         self.reader.facts.prints_errors |= to_error;
-        if to_output && self.scope.output == 1 {
+        if to_output && self.scope.output == Output::Stdout {
             self.reader.facts.prints.get_or_insert(self.scope.place.clone());
-        }
-        let is_exit = token.is("exit _exit exitCode SystemExit Exit")
-            && (self.precedes("(|=") || self.language == Language::PowerShell);
-        // What code inside `$(…)` or a pipe exits with is for the shell script around it.
-        if is_exit && self.scope.output != 0 {
-            self.exit();
         }
     }
 
-    fn exit(&mut self) {
+    fn exit(&mut self, is_in_main: bool) {
+        let is_exit =
+            self.token.is(EXITS) && (self.precedes("(|=") || self.language == Language::PowerShell);
+        let returns_code = is_in_main
+            && self.token.is("return")
+            && self.after.first().is_some_and(|it| it.kind == Kind::Number);
+        // What code inside `$(…)` or a pipe exits with is for the shell script around it.
+        if !(is_exit || returns_code) || self.scope.output == Output::Elsewhere {
+            return;
+        }
         let mut value = self.after.iter().skip_while(|it| it.is("( ="));
         let first = value.next();
         let is_alone = value.next().is_none_or(|it| it.is(") ; }") || it.indent.is_some());
@@ -228,4 +248,11 @@ impl Site<'_, '_> {
             self.token.is("inherit execv execvp") || (self.token.is("ps1") && self.follows("."));
         self.reader.facts.is_partial |= is_own || passes_on;
     }
+}
+
+fn are_spelt<'a>(
+    mut tokens: impl Iterator<Item = &'a Token<'a>>,
+    mut spellings: impl Iterator<Item = &'a str>,
+) -> bool {
+    spellings.all(|any| tokens.next().is_some_and(|it| any.split('|').any(|one| it.is(one))))
 }

@@ -53,3 +53,13 @@ pub fn path(text: &str) -> Option<String> {
     let relative = text.strip_prefix(PROJECT).and_then(|rest| rest.strip_prefix('/'));
     fill(relative.unwrap_or(text), &[(HOME, "~"), (PROJECT, ".")])
 }
+
+/// Path patterns ignore case anyway.
+pub fn lower_case(text: &str) -> String {
+    text.replace(COMMAND, LOWER_COMMAND).to_lowercase()
+}
+
+/// The start of `text`, for quoting to the person.
+pub fn excerpt(text: &str) -> String {
+    crate::text::excerpt(&text.replace(is_hole, "…"), 50)
+}

@@ -3,16 +3,19 @@
 //! construct that is not understood makes the whole hook unknown.
 
 mod code;
-mod expressions;
 pub mod hole;
-mod notifications;
+mod programs;
+mod record;
+mod regex;
 mod shell;
+mod stop;
 mod world;
 
 use std::collections::BTreeSet;
 
-pub use world::{Effect, Notice, Test};
-use world::{Io, Stop, World};
+pub use record::{Effect, Notice, Test};
+use stop::{Stop, unknown};
+use world::{Io, World};
 
 use super::launch::Language;
 use crate::client::document::Handler;
@@ -20,8 +23,11 @@ use crate::client::schema;
 use crate::project::Project;
 
 /// A longer script is left as it is.
-pub const MAX_SCRIPT_KIB: usize = 16;
+const MAX_SCRIPT_KIB: usize = 16;
+/// For one tool.
 const MAX_COURSES: usize = 400;
+/// For all the courses of a hook together.
+const MAX_STEPS: usize = 400_000;
 
 /// One way through the hook.
 pub struct Course {
@@ -45,6 +51,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
     let mut meaning =
         Meaning { courses: Vec::new(), faults: BTreeSet::new(), squeezes_spaces: false };
     let tools = if crate::shell::among(schema::TOOL_EVENTS, handler.event) { tools } else { &[""] };
+    let mut steps_left = MAX_STEPS;
     for tool in tools {
         let mut pending = vec![Vec::new()];
         for count in 0.. {
@@ -53,7 +60,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
                 return Err("it has too many branches".to_owned());
             }
             let settled = choices.len();
-            let mut world = World::new(project, handler.event, tool, choices);
+            let mut world = World::new(project, handler.event, tool, choices, steps_left);
             let exit = match start(&mut world, handler) {
                 Ok(code) | Err(Stop::Exit(code)) => code,
                 Err(Stop::Unknown(what)) => return Err(what),
@@ -64,6 +71,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
                 let before = world.tests[..open].iter().map(|(_, outcome)| *outcome);
                 pending.push(before.chain([false]).collect());
             }
+            steps_left = world.steps_left;
             meaning.squeezes_spaces |= world.squeezes_spaces;
             meaning.faults.append(&mut world.faults);
             meaning.courses.push(Course { tool, tests: world.tests, effects: world.effects, exit });
@@ -76,20 +84,13 @@ fn start(world: &mut World, handler: &Handler) -> Result<i32, Stop> {
     let io = Io::of_hook();
     let command = handler.command().unwrap_or_default();
     if hole::is_in(&handler.value.to_string()) {
-        return world::unknown("it holds private-use characters");
+        return unknown("it holds private-use characters");
     }
     if let Some(words) = handler.exec_words() {
         let fill = |word: &&str| word.replace("${CLAUDE_PROJECT_DIR}", hole::PROJECT);
-        return shell::programs::run(world, &words.iter().map(fill).collect::<Vec<_>>(), &io);
+        return programs::run(world, &words.iter().map(fill).collect::<Vec<_>>(), &io);
     }
-    let is_powershell = handler.value["shell"] == "powershell";
-    interpret(
-        world,
-        command,
-        if is_powershell { Language::PowerShell } else { Language::Shell },
-        &[],
-        &io,
-    )
+    interpret(world, command, Language::of_handler(handler), &[], &io)
 }
 
 /// Runs code as a process of its own, and returns its exit code.
@@ -101,13 +102,15 @@ fn interpret(
     io: &Io,
 ) -> Result<i32, Stop> {
     if code.len() > MAX_SCRIPT_KIB << 10 {
-        return world::unknown(format!("it is longer than {MAX_SCRIPT_KIB} KiB"));
+        return unknown(format!("it is longer than {MAX_SCRIPT_KIB} KiB"));
     }
+    // The code is parsed anew for each course.
+    world.spend(code.len() / 16)?;
     let outcome = world.nested(|world| match language {
         Language::Shell => shell::run(world, code, arguments, io),
         Language::Python | Language::JavaScript => code::run(world, code, language, arguments, io),
-        Language::PowerShell => notifications::powershell(world, code),
-        Language::Other => world::unknown("its language is not one that hookbelt reads"),
+        Language::PowerShell => programs::notifications::powershell(world, code),
+        Language::Other => unknown("its language is not one that hookbelt reads"),
     });
     match outcome {
         Err(Stop::Exit(code)) => Ok(code),

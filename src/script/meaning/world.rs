@@ -1,84 +1,23 @@
-//! What a script meets while it is interpreted, and the record of what it does.
+//! What a script meets while it is interpreted: the event, its streams, and our limits.
 
 use std::collections::BTreeSet;
 
-use super::hole;
+use super::record::{Effect, Test};
+use super::stop::{Stop, too_intricate, unknown, unknown_use};
+use super::{hole, regex};
 use crate::client::schema::{EDIT_TOOLS, SHELL_TOOLS};
 use crate::project::Project;
-use crate::script::imagined;
+use crate::script::unset_variables;
 use crate::shell::among;
-use crate::text::excerpt;
 
-const MAX_STEPS: usize = 20_000;
 const MAX_DEPTH: usize = 48;
 const MAX_EFFECTS: usize = 200;
 const MAX_TEXT: usize = 32 << 10;
 
-/// A question whose answer is only known when the hook runs.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Test {
-    /// `subject` is one hole. `spelling` is the pattern as the script has it.
-    Matches {
-        subject: String,
-        expression: String,
-        spelling: String,
-    },
-    Exists(String),
-    Installed(String),
-    /// The formatter or check of this name succeeds.
-    Passes(String),
-    HasChanges,
-    /// A Stop hook has already sent Claude back.
-    IsRetry,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    Print {
-        stream: i32,
-        text: String,
-    },
-    Append {
-        file: String,
-        text: String,
-    },
-    MakeFolder(String),
-    /// A formatter, a check, or `git add`.
-    Tool(Vec<String>),
-    Notify(Notice),
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Notice {
-    pub title: Option<String>,
-    /// `None` for a sound alone.
-    pub message: Option<String>,
-    pub has_sound: bool,
-}
-
-/// Why interpretation does not go on with the next statement.
-#[derive(Debug)]
-pub enum Stop {
-    Exit(i32),
-    Return(i32),
-    Break,
-    Continue,
-    Thrown,
-    Unknown(String),
-}
-
-pub fn unknown<T>(what: impl Into<String>) -> Result<T, Stop> {
-    Err(Stop::Unknown(what.into()))
-}
-
-/// For a construct of the script, quoted.
-pub fn unknown_use<T>(source: &str) -> Result<T, Stop> {
-    unknown(format!("it uses `{}`", excerpt(&source.replace(hole::is_hole, "…"), 50)))
-}
-
 #[derive(Clone)]
 pub struct Io {
-    pub input: String,
+    /// `None` for the hook's own standard input.
+    pub input: Option<String>,
     pub output: Sink,
     pub errors: Sink,
 }
@@ -95,7 +34,7 @@ pub enum Sink {
 
 impl Io {
     pub fn of_hook() -> Self {
-        Self { input: hole::EVENT.to_owned(), output: Sink::Stream(1), errors: Sink::Stream(2) }
+        Self { input: None, output: Sink::Stream(1), errors: Sink::Stream(2) }
     }
 }
 
@@ -112,7 +51,8 @@ pub struct World<'a> {
     /// The path of the script that is being read.
     pub script: Option<String>,
     captures: Vec<String>,
-    steps: usize,
+    has_read_input: bool,
+    pub steps_left: usize,
     depth: usize,
 }
 
@@ -122,6 +62,7 @@ impl<'a> World<'a> {
         event: &'a str,
         tool: &'static str,
         choices: Vec<bool>,
+        steps_left: usize,
     ) -> Self {
         let (tests, effects, faults, captures) = Default::default();
         Self {
@@ -135,7 +76,8 @@ impl<'a> World<'a> {
             captures,
             squeezes_spaces: false,
             script: None,
-            steps: 0,
+            has_read_input: false,
+            steps_left,
             depth: 0,
         }
     }
@@ -152,12 +94,14 @@ impl<'a> World<'a> {
     }
 
     pub fn enter(&mut self) -> Result<(), Stop> {
-        (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
-        if self.steps > MAX_STEPS || self.depth > MAX_DEPTH {
-            unknown("it is too intricate")
-        } else {
-            Ok(())
-        }
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { too_intricate() } else { self.spend(1) }
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
+        let Some(left) = self.steps_left.checked_sub(steps) else { return too_intricate() };
+        self.steps_left = left;
+        Ok(())
     }
 
     pub fn leave(&mut self) {
@@ -165,7 +109,7 @@ impl<'a> World<'a> {
     }
 
     pub fn bounded(text: String) -> Result<String, Stop> {
-        if text.len() > MAX_TEXT { unknown("it is too intricate") } else { Ok(text) }
+        if text.len() > MAX_TEXT { too_intricate() } else { Ok(text) }
     }
 
     pub fn decide(&mut self, test: Test) -> bool {
@@ -179,11 +123,12 @@ impl<'a> World<'a> {
 
     /// Whether the regular expression finds anything in `text`.
     pub fn matches(&mut self, text: &str, expression: &str, spelling: &str) -> Result<bool, Stop> {
-        let Ok(regex) = regex_lite::Regex::new(expression) else { return unknown_use(spelling) };
+        self.spend(expression.len() / 8)?;
+        let Ok(compiled) = regex_lite::Regex::new(expression) else { return unknown_use(spelling) };
         let text = text.trim_end_matches('\n');
         let is_for_blank = ["^$", "^null$", "^None$"].contains(&expression);
         match text.chars().count() {
-            _ if !hole::is_in(text) && !hole::is_in(expression) => Ok(regex.is_match(text)),
+            _ if !hole::is_in(text) && !hole::is_in(expression) => Ok(compiled.is_match(text)),
             _ if is_for_blank => Ok(false),
             _ if expression == "^.*$" || expression == "." => Ok(true),
             1 if text == hole::CHANGES && expression == "^0$" => Ok(false),
@@ -201,7 +146,7 @@ impl<'a> World<'a> {
         if !hole::is_in(text) {
             return Ok(left == right);
         }
-        self.matches(text, &format!("^{}$", super::expressions::escape(literal)), literal)
+        self.matches(text, &format!("^{}$", regex::escape(literal)), literal)
     }
 
     pub fn exists(&mut self, path: &str) -> bool {
@@ -210,11 +155,23 @@ impl<'a> World<'a> {
         !path.is_empty() && (was_edited || self.decide(Test::Exists(path.to_owned())))
     }
 
+    /// All of standard input. A second read of the event gets nothing, which its author cannot
+    /// have meant, and neither meaning is safe to assume.
+    pub fn read(&mut self, io: &Io) -> Result<String, Stop> {
+        match &io.input {
+            Some(text) => Ok(text.clone()),
+            None if std::mem::replace(&mut self.has_read_input, true) => {
+                unknown("it reads its input twice, and the second read gets nothing")
+            }
+            None => Ok(hole::EVENT.to_owned()),
+        }
+    }
+
     pub fn write(&mut self, sink: &Sink, text: &str) -> Result<(), Stop> {
         match sink {
             _ if text.is_empty() => {}
             _ if text.len() > MAX_TEXT || self.effects.len() > MAX_EFFECTS => {
-                return unknown("it is too intricate");
+                return too_intricate();
             }
             Sink::Stream(stream) => {
                 self.effects.push(Effect::Print { stream: *stream, text: text.to_owned() })
@@ -270,7 +227,7 @@ impl<'a> World<'a> {
             "session_id" => Some(hole::DETAIL.to_owned()),
             "cwd" => Some(hole::PROJECT.to_owned()),
             "stop_hook_active" => Some(self.decide(Test::IsRetry).to_string()),
-            _ => return unknown(format!("it reads `{}` from the event", excerpt(path, 50))),
+            _ => return unknown(format!("it reads `{}` from the event", hole::excerpt(path))),
         })
     }
 
@@ -281,8 +238,8 @@ impl<'a> World<'a> {
             "HOME" | "USERPROFILE" => hole::HOME,
             "OSTYPE" => hole::SYSTEM,
             _ => {
-                let Some(field) = imagined::field(name) else {
-                    return unknown(format!("it depends on ${}", excerpt(name, 50)));
+                let Some(field) = unset_variables::field(name) else {
+                    return unknown(format!("it depends on ${}", hole::excerpt(name)));
                 };
                 self.faults.insert(format!("Claude Code never sets ${name}"));
                 return self.field(field);

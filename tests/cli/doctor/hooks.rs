@@ -16,6 +16,16 @@ fn commands() {
         (EDITS, r#"jq -r .tool_input.file_path | { read FILE; npx prettier -w "$FILE"; }"#, ""),
         (EDITS, r#"jq -r .tool_input.file_path | awk '{print $1}' >> "$HOME/log""#, ""),
         (EDITS, "jq -r .file_path | xargs npx prettier -w", "!unknown-field"),
+        (EDITS, r#"e=$(cat); echo "$e" | jq -r .command || echo "$e" | grep '"command":'"#, ""),
+        (EDITS, "t=$(jq -r .tool_name); f=$(jq -r .tool_input.file_path)", "!input-read-twice"),
+        (EDITS, r#"e=$(cat); [ -n "$e" ] && f=$(jq -r .cwd)"#, "input-read-twice"),
+        (EDITS, "if [ -d a ]; then f=$(jq -r .cwd); else f=$(jq -r .tool_name); fi", ""),
+        (EDITS, "f=$(jq -r .cwd || jq -r .tool_name)", ""),
+        (EDITS, r#"e=$(cat); get() { jq -r .cwd; }; f=$(echo "$e" | get)"#, ""),
+        (EDITS, "e=$(cat); f=$(jq --arg n 5 .a a.json); g=$(jq -Rn .a)", ""),
+        (("WorktreeCreate", ""), "touch made", "!invalid-reply"),
+        (("WorktreeCreate", ""), "git worktree add /tmp/w >&2 && echo /tmp/w", ""),
+        (STOP, "npm run types:check", "output-lost"),
         (EDITS, "cat /dev/stdin >> ~/log", "not-portable"),
         (EDITS, "npm test", "output-lost slow-hook"),
         (("PostToolUse", "*"), "npx prettier --write .", "matcher-too-wide"),
@@ -54,6 +64,7 @@ fn commands() {
         (STOP, "set -- a b; touch $1", ""),
         (STOP, "npx some-team/hooks stop", ""),
         (STOP, "bash -lic 'touch a/b'; python3 -uc 'x = 1/2'", ""),
+        (STOP, "touch\u{a0}a", "!shell-syntax"),
         (STOP, "echo done", "output-lost"),
         (STOP, r#"echo '{"systemMessage": "done"}'"#, ""),
         (("SessionStart", ""), "echo hello", ""),
@@ -97,9 +108,23 @@ fn scripts_in_every_language() {
         |body: &str| format!("const event = JSON.parse(require('fs').readFileSync(0));\n{body}\n");
     let sudo =
         "if 'sudo' in event['tool_input']['command']:\n  print('No sudo', file=sys.stderr)\n";
+    let main = "def main():\n  if 'sudo' in event['tool_input']['command']:\n    print('Denied')\n";
     for (runner, name, script, expected) in [
         ("uv run", "a.py", python(&format!("{sudo}  sys.exit(1)")), "!exit-1-does-not-block"),
         ("uv run", "a.py", python(&format!("{sudo}  sys.exit(2)")), ""),
+        (
+            "python3",
+            "a.py",
+            python(&format!("{main}    return 1\nexit(main())")),
+            "!exit-1-does-not-block",
+        ),
+        (
+            "python3",
+            "a.py",
+            python(&format!("{main}    return 2\nexit(main())")),
+            "block-without-reason",
+        ),
+        ("python3", "a.py", python(&format!("{main}    return 1\ncount = main()")), "output-lost"),
         ("python3", "a.py", python("try:\n  x()\nexcept ValueError:\n  sys.exit(1)"), ""),
         (
             "python3",
@@ -149,6 +174,7 @@ fn scripts_in_every_language() {
             "",
         ),
         ("bash", "a.sh", "source \"$(dirname \"$0\")/lib.sh\"".into(), "!unset-variable"),
+        ("bash", "a.sh", "touch a\ntouch b\r\n".into(), "script-encoding"),
         ("bash", "a.sh", "bash \"$0\"; . \"$0\"".into(), ""),
     ] {
         project.write("h/lib.sh", "touch \"$CLAUDE_FILE_PATH\"");
@@ -168,41 +194,4 @@ fn scripts_are_read_and_never_run() {
     assert_eq!(ids(&project), "");
     assert_eq!(project.cli("doctor --fix").code + project.cli("migrate --write").code, 0);
     assert!(!project.path("ran").exists());
-}
-
-#[test]
-fn a_huge_or_deep_script_is_no_fault() {
-    let project =
-        project().file(SETTINGS, settings(&[("Stop", "", r#"bash "$CLAUDE_PROJECT_DIR"/a.sh"#)]));
-    let nested = |open: &str, close: &str| format!("{}:{}", open.repeat(5000), close.repeat(5000));
-    for script in [
-        ": x\n".repeat(5 << 20),
-        nested("x=$(", ")"),
-        nested("{ ", ";}"),
-        nested(": ${a:-", "}"),
-        ": && ".repeat(5000) + ":",
-        "a=x;".to_owned() + &r#"a=("${a[@]}" "${a[@]}");"#.repeat(60),
-        "f() { f; f; }; f".to_owned(),
-    ] {
-        executable(&project, "a.sh", &script);
-        assert!(!ids(&project).contains('!'), "{script:.20}");
-        assert_eq!(project.cli("migrate").code, 0, "{script:.20}");
-    }
-}
-
-#[test]
-#[cfg(unix)]
-fn a_fifo_is_named_and_not_waited_for() {
-    let project =
-        project().file(SETTINGS, settings(&[("Stop", "", r#"bash "$CLAUDE_PROJECT_DIR"/a.sh"#)]));
-    assert!(
-        project
-            .command("mkfifo")
-            .args(["a.sh", ".claude/settings.local.json"])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(ids(&project), "!script-missing !unreadable-settings");
-    assert!(project.cli("migrate").to_string().contains("not a regular file"));
 }

@@ -4,7 +4,8 @@ mod behaviour;
 mod files;
 mod recognition;
 
-use hookbelt::client::settings::{hookbelt_arguments, matcher_covers};
+use hookbelt::client::Matcher;
+use hookbelt::client::settings::hookbelt_arguments;
 use serde_json::Value;
 
 use crate::doctor::{SETTINGS, ids, settings};
@@ -46,7 +47,7 @@ fn replies(project: &Project, event: Value) -> Vec<Reply> {
     assert!(!ids(project).contains('!'), "{}", project.cli("doctor"));
     let name = event["tool_name"].as_str().or(event["source"].as_str()).unwrap_or_default();
     let called = handlers(project).into_iter().filter(|(on, matcher, _)| {
-        event["hook_event_name"] == **on && matcher_covers(matcher, name)
+        event["hook_event_name"] == **on && Matcher::new(matcher).covers(name)
     });
     let call = |(.., handler): (_, _, Value)| {
         let mut command = project.command(HOOKBELT);

@@ -34,9 +34,14 @@ fn one_liners() {
         (EDITS, with_file(r#"case "$f" in *.rs) cargo fmt;; *.py|*.pyi) uv run ruff format "$f";; esac"#), r#"hookbelt format --with rustfmt --with ruff --files "*.rs" --files "*.py" --files "*.pyi""#),
         (EDITS, with_file(r#"black -l 100 "$f""#), r#"[format] files = ["*.py", "*.pyi"] [[format.tool]] files = ["*.py", "*.pyi"] run = "black -l 100 {files}""#),
         (EDITS, with_file(r#"[[ $f == *.c || $f == *.h ]] && npm run lint"#), r#"hookbelt lint --run "npm run lint" --files "*.c" --files "*.h""#),
-(BEFORE_EDITS, with_file(r#"case $f in db/*|*/db/*|ops/*) exit 2; esac"#), r#"hookbelt protect --deny "/**/db/" --deny "ops/**""#),
-(SHELL, with_command("echo $c | grep -q 'npm i' && exit 2; :"), r#"[[rule]] name = "npm-i" tool = "Bash|PowerShell|Monitor" matches = 'npm(?:\s+)i' deny = "This project does not allow it.""#),
-(EDITS, "pnpm run fmt".into(), "hookbelt format --with prettier"),
+        (BEFORE_EDITS, with_file(r#"case $f in db/*|*/db/*|ops/*) exit 2; esac"#), r#"hookbelt protect --deny "/**/db/" --deny "ops/**""#),
+        (SHELL, with_command("echo $c | grep -q 'npm i' && exit 2; :"), r#"[[rule]] name = "npm-i" tool = "Bash|PowerShell|Monitor" matches = 'npm(?:\s+)i' deny = "This project does not allow it.""#),
+        (EDITS, "pnpm run fmt".into(), "hookbelt format --with prettier"),
+        (("PostToolUse", "Write(*.py)|Edit(*.py)"), "black $CLAUDE_FILE_PATHS".into(), r#"hookbelt format --with black --files "*.py""#),
+        (("PostToolUse", "Edit(**/*.{c,h})"), "make lint".into(), r#"hookbelt lint --run "make lint" --files "*.c" --files "*.h""#),
+        (EDITS, r"jq -r .tool_input.file_path | tr -d '\r' | xargs gofmt -w".into(), "hookbelt format --with gofmt"),
+        (STOP, "npm run types:check".into(), r#"[typecheck] run = "npm run types:check""#),
+        (SHELL, with_command(r#"case $c in *"kill -9"*) echo A >&2; exit 2;; *"kill 9"*) echo B >&2; exit 2; esac"#), r#"[[rule]] name = "kill-9" tool = "Bash|PowerShell|Monitor" matches = "kill -9" deny = "A" [[rule]] name = "kill-9-2" tool = "Bash|PowerShell|Monitor" matches = "kill 9" deny = "B""#),
         (EDITS, "make format".into(), r#"[[rule]] name = "make-format" on = "after-tool" tool = "Edit|Write|NotebookEdit" run = "make format""#),
         (EDITS, "npx prettier -w $CLAUDE_FILE_PATHS".into(), "hookbelt format --with prettier"),
         (EDITS, r#"node -e "const p=JSON.parse(require('fs').readFileSync(0)).tool_input.file_path;if(/\.md$/.test(p))require('child_process').execSync('prettier -w "'+p+'"')""#.into(), r#"hookbelt format --with prettier --files "*.md""#),
@@ -127,6 +132,79 @@ main();
 }
 
 #[test]
+fn the_idioms_of_python_and_javascript() {
+    let python = |body: &str| {
+        let start = "import json, re, subprocess, sys\nsys.stdin.reconfigure(encoding='utf-8')\n";
+        ("python3", format!("{start}i = json.load(sys.stdin)['tool_input']\n{body}\n"))
+    };
+    let node = |body: &str| {
+        let start = "const i = JSON.parse(require('fs').readFileSync(0)).tool_input;";
+        ("node", format!("{start}\nconst f = i.file_path;\n{body}\n"))
+    };
+    let rule = |name: &str, matches: &str| {
+        format!(
+            r#"[[rule]] name = "{name}" tool = "Bash|PowerShell|Monitor" matches = {matches} deny = "No""#
+        )
+    };
+    let protect = |pattern: &str| format!(r#"hookbelt protect --deny "{pattern}""#);
+    let no = "sys.stderr.buffer.write('No'.encode()); sys.stderr.flush(); raise SystemExit(2)";
+    for (at, (runner, script), expected) in [
+        (
+            SHELL,
+            python(&format!("w = 'halt'\nif re.search(rf'\\b{{w}}\\b', i['command']): {no}")),
+            rule("halt", r"'\bhalt\b'"),
+        ),
+        (
+            SHELL,
+            python(&format!("if re.search(re.escape('a.out') + '[0-9]', i['command']): {no}")),
+            rule("a-out", r"'a\.out[0-9]'"),
+        ),
+        (
+            BEFORE_EDITS,
+            python(
+                "f = i['file_path']\nif isinstance(f, str) and f.rsplit('/', 1)[-1] == 'go.sum': exit(2)",
+            ),
+            protect("go.sum"),
+        ),
+        (
+            EDITS,
+            python(
+                "r = subprocess.run([sys.executable, '-m'] + ['flake8', i['file_path']])\nif r.returncode: print(r.stdout[-900:], file=sys.stderr); exit(2)",
+            ),
+            r#"hookbelt lint --run "python3 -m flake8 {files}""#.to_owned(),
+        ),
+        (
+            BEFORE_EDITS,
+            node(
+                "if (typeof f === 'string' && new Set(['go.sum']).has(f.split('/').pop())) process.exit(2)",
+            ),
+            protect("go.sum"),
+        ),
+        (
+            BEFORE_EDITS,
+            node(
+                "if (require.main === module && f.endsWith('\\.lock')) process.exit(2)\nmodule.exports = { f }",
+            ),
+            protect("*.lock"),
+        ),
+    ] {
+        let command = format!(r#"{runner} "$CLAUDE_PROJECT_DIR/hook""#);
+        assert_eq!(result(at, &command, &script), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_check_keeps_a_longer_timeout() {
+    let text = settings(&[("Stop", "", "tsc")]).replace(r#""tsc""#, r#""tsc", "timeout": 300"#);
+    let project = project().file(SETTINGS, text);
+    assert_eq!(project.cli("migrate --write").code, 0);
+    assert_eq!(
+        project.read(".claude/hookbelt.toml"),
+        "[typecheck]\nrun = \"tsc\"\ntimeout = 300\n"
+    );
+}
+
+#[test]
 fn what_is_not_fully_understood_keeps_its_bytes() {
     let project = project();
     let with_file = |rest: &str| format!("{FILE} {rest}");
@@ -138,6 +216,9 @@ fn what_is_not_fully_understood_keeps_its_bytes() {
         (EDITS, with_file(r#"biome format --write "$f" || prettier -w "$f""#), "format"),
         (BEFORE_EDITS, with_file(r#"case $f in tests/*) ;; *.sql) exit 2; esac"#), "protect"),
         (SHELL, format!(r#"{COMMAND} [[ $c == *"$HOME"* ]] && exit 2; :"#), "rules"),
+        (SHELL, "jq .tool_input.command -r | grep -q a && jq .cwd -r && exit 2; :".into(), "rules"),
+        (("PostToolUse", "Edit(*.py)"), with_file(r#"git add "$f""#), "auto-stage"),
+        (("PostToolUse", "Edit(src/*.py)"), with_file(r#"black "$f""#), "format"),
         (EDITS, "git add -A".into(), "auto-stage"),
         (EDITS, "cat >> all.log".into(), "log"),
         (EDITS, "echo saved".into(), "rules"),
@@ -157,6 +238,7 @@ fn what_is_not_fully_understood_keeps_its_bytes() {
             r#"echo '{"hookSpecificOutput":{"decision":{"behavior":"allow"}}}'"#.into(),
             "approve",
         ),
+        (SHELL, "node -e 'function f() {}; f().then(() => process.exit(2))'".into(), "rules"),
         (STOP, r#"osascript -e 'tell app "Music" to play'"#.into(), "rules"),
         (("SessionStart", ""), "echo Today is $(date)".into(), "inject-context"),
         (("SessionStart", ""), "bash ./missing.sh".into(), "inject-context"),

@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use super::syntax::Function;
 use crate::script::meaning::hole;
-use crate::script::meaning::world::{Stop, World, unknown, unknown_use};
+use crate::script::meaning::stop::{Stop, too_intricate, unknown, unknown_use};
+use crate::script::meaning::world::World;
+
+const MAX_ITEMS: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub enum Data {
@@ -16,6 +19,8 @@ pub enum Data {
     Text(String),
     Regex(String),
     List(Rc<[Data]>),
+    /// The edited file's path, split at its slashes.
+    PathNames,
     Object(Rc<[(String, Data)]>),
     /// An object of the event: the whole, or the one under this key.
     Event(&'static str),
@@ -25,6 +30,22 @@ pub enum Data {
 }
 
 impl Data {
+    pub fn list(items: Vec<Self>) -> Result<Self, Stop> {
+        if items.len() > MAX_ITEMS { too_intricate() } else { Ok(Self::List(items.into())) }
+    }
+
+    /// As JavaScript's `typeof` names it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "undefined",
+            Self::Switch(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::Text(_) => "string",
+            Self::Function(_) => "function",
+            _ => "object",
+        }
+    }
+
     pub fn is_true(&self) -> bool {
         match self {
             Self::Null | Self::Switch(false) | Self::Number(0) => false,

@@ -3,9 +3,9 @@
 use super::Machine;
 use super::data::Data;
 use crate::script::launch::Language;
-use crate::script::meaning::shell::programs;
-use crate::script::meaning::world::{Io, Sink, Stop, Test, unknown, unknown_use};
-use crate::script::meaning::{expressions, hole, interpret};
+use crate::script::meaning::stop::{Stop, unknown, unknown_use};
+use crate::script::meaning::world::{Io, Sink};
+use crate::script::meaning::{Test, hole, interpret, programs, regex};
 use crate::shell::among;
 
 /// Importing anything else may run anything.
@@ -16,7 +16,7 @@ pub fn module(name: &str) -> Result<Data, Stop> {
     if among(MODULES, name.split('.').next().unwrap_or(name)) {
         Ok(Data::Library(name.to_owned()))
     } else {
-        unknown(format!("it imports `{}`", crate::text::excerpt(name, 50)))
+        unknown(format!("it imports `{}`", hole::excerpt(name)))
     }
 }
 
@@ -24,30 +24,38 @@ impl Machine<'_, '_> {
     pub(super) fn library(&mut self, name: &str, arguments: &[Data]) -> Result<Data, Stop> {
         let argument = |at: usize| arguments.get(at).unwrap_or(&Data::Null);
         let (first, second) = (argument(0), argument(1));
-        let input = Data::Text(self.io.input.clone());
-        Ok(match name.trim_start_matches("os.") {
+        Ok(match &*name.trim_start_matches("os.").replace(".buffer.", ".") {
             "require" => module(&first.text()?)?,
-            "sys.stdin.read" => input,
-            "fs.readFileSync" if among("0 /dev/stdin", &first.text()?) => input,
+            "sys.stdin.read" => self.input()?,
+            "fs.readFileSync" if among("0 /dev/stdin", &first.text()?) => self.input()?,
             "json.load" if matches!(first, Data::Library(it) if it == "sys.stdin") => {
-                parse(&input)?
+                parse(&self.input()?)?
             }
             "json.loads" | "JSON.parse" => parse(first)?,
             "json.dumps" | "JSON.stringify" => Data::Text(first.json()?.to_string()),
             "Buffer.concat" => Data::join(&self.items(first.clone())?, "")?,
+            "sys.stdin.reconfigure"
+            | "sys.stdout.reconfigure"
+            | "sys.stderr.reconfigure"
+            | "sys.stdout.flush"
+            | "sys.stderr.flush" => Data::Null,
             "process.stdin.setEncoding" | "process.stdin.resume" => {
                 Data::Library("process.stdin".into())
             }
             // The event arrives in one piece, and then the input ends.
             "process.stdin.on" => {
-                if let (Data::Function(listener), true) =
-                    (second, among("data end", &first.text()?))
-                {
-                    self.apply(listener, vec![input])?;
+                let given = match &*first.text()? {
+                    "data" => Some(vec![self.input()?]),
+                    "end" => Some(Vec::new()),
+                    "error" => None,
+                    _ => return unknown_use(name),
+                };
+                if let (Data::Function(listener), Some(given)) = (second, given) {
+                    self.apply(listener, given)?;
                 }
                 Data::Library("process.stdin".into())
             }
-            "sys.exit" | "exit" | "process.exit" => match first {
+            "sys.exit" | "exit" | "SystemExit" | "process.exit" => match first {
                 Data::Number(code) => return Err(Stop::Exit(*code as i32)),
                 Data::Null => return Err(Stop::Exit(0)),
                 _ => return unknown_use(name),
@@ -62,16 +70,22 @@ impl Machine<'_, '_> {
             | "process.stderr.write" => self.print(name, arguments)?,
             "str" | "String" | "pathlib.Path" | "path.normpath" | "path.normalize"
             | "path.abspath" => Data::Text(first.text()?),
-            "path.basename" => {
-                self.member(&Data::Text(first.text()?), &Data::Text("name".into()))?
+            "getcwd" | "process.cwd" => Data::Text(hole::PROJECT.into()),
+            "Set" | "set" | "frozenset" | "tuple" => Data::list(self.items(first.clone())?)?,
+            "typeof" if !matches!(first, Data::Library(_)) => Data::Text(first.kind().into()),
+            "isinstance" => Data::Switch(match second {
+                Data::Library(kind) if kind == "str" => matches!(first, Data::Text(_)),
+                Data::Library(kind) if kind == "dict" => {
+                    matches!(first, Data::Event(_) | Data::Object(_))
+                }
+                _ => return unknown_use(name),
+            }),
+            "path.basename" if arguments.len() == 1 => self.part_of_path(first, "name")?,
+            "path.extname" => self.part_of_path(first, "suffix")?,
+            "path.splitext" => {
+                let unknown_stem = Data::Library(name.into());
+                Data::list(vec![unknown_stem, self.part_of_path(first, "suffix")?])?
             }
-            "path.extname" => {
-                self.member(&Data::Text(first.text()?), &Data::Text("suffix".into()))?
-            }
-            "path.splitext" => Data::List(
-                [Data::Library(name.into()), self.member(first, &Data::Text("suffix".into()))?]
-                    .into(),
-            ),
             "path.exists" | "path.isfile" | "fs.existsSync" => {
                 Data::Switch(self.world.exists(&first.text()?))
             }
@@ -80,6 +94,9 @@ impl Machine<'_, '_> {
                 self.world.environment(&first.text()?)?.map_or(second.clone(), Data::Text)
             }
             "re.compile" => Data::Regex([flags(second)?, &first.text()?].concat()),
+            "re.escape" => Data::Text(regex::escape(&first.text()?)),
+            "RegExp" if second.text()? == "i" => Data::Regex(format!("(?i){}", first.text()?)),
+            "RegExp" if arguments.len() == 1 => Data::Regex(first.text()?),
             "re.search" => self.search(first, &second.text()?, flags(argument(2))?)?,
             "re.match" => self.search(
                 &Data::Text(format!("^(?:{})", first.text()?)),
@@ -87,7 +104,7 @@ impl Machine<'_, '_> {
                 flags(argument(2))?,
             )?,
             "fnmatch.fnmatch" => {
-                let Some(expression) = expressions::from_wildcards(&second.text()?) else {
+                let Some(expression) = regex::from_wildcards(&second.text()?) else {
                     return unknown_use(name);
                 };
                 Data::Switch(self.world.matches(
@@ -98,7 +115,8 @@ impl Machine<'_, '_> {
             }
             "any" => match (first.get("items"), first.get("each")) {
                 (Some(items), Some(test)) => {
-                    Data::Switch(self.first_true(&self.items(items.clone())?, test)?.is_some())
+                    let items = self.items(items.clone())?;
+                    Data::Switch(self.first_true(&items, test)?.is_some())
                 }
                 _ => return unknown_use(name),
             },
@@ -111,6 +129,14 @@ impl Machine<'_, '_> {
             }
             _ => return unknown_use(name),
         })
+    }
+
+    fn input(&mut self) -> Result<Data, Stop> {
+        self.world.read(self.io).map(Data::Text)
+    }
+
+    fn part_of_path(&mut self, path: &Data, part: &str) -> Result<Data, Stop> {
+        self.member(&Data::Text(path.text()?), &Data::Text(part.into()))
     }
 
     fn print(&mut self, name: &str, arguments: &[Data]) -> Result<Data, Stop> {
@@ -136,7 +162,8 @@ impl Machine<'_, '_> {
         if elsewhere || options.get("env").is_some() || options.get("input").is_some() {
             return unknown("it starts a program in another folder or environment");
         }
-        let io = Io { input: String::new(), output: self.world.capture(), errors: Sink::Nowhere };
+        let io =
+            Io { input: Some(String::new()), output: self.world.capture(), errors: Sink::Nowhere };
         let status = match command {
             Data::List(words) => programs::run(
                 self.world,

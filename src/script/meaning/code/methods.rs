@@ -2,10 +2,9 @@
 
 use super::Machine;
 use super::data::Data;
-use crate::script::meaning::expressions::escape;
 use crate::script::meaning::hole;
-use crate::script::meaning::shell::lower_case;
-use crate::script::meaning::world::{Stop, unknown, unknown_use};
+use crate::script::meaning::regex::escape;
+use crate::script::meaning::stop::{Stop, unknown, unknown_use};
 
 impl Machine<'_, '_> {
     pub(super) fn member(&mut self, owner: &Data, key: &Data) -> Result<Data, Stop> {
@@ -28,8 +27,18 @@ impl Machine<'_, '_> {
             (Data::Library(library), "platform") if library == "sys" || library == "process" => {
                 Data::Text(hole::SYSTEM.into())
             }
+            (Data::Library(library), "executable") if library == "sys" => {
+                Data::Text("python3".into())
+            }
+            (Data::Library(library), "main") if library == "require" => {
+                Data::Text("__main__".into())
+            }
             (Data::Library(library), _) => Data::Library(format!("{library}.{name}")),
             (Data::Object(_), _) => owner.get(&name).cloned().unwrap_or(Data::Null),
+            (Data::PathNames, "-1") if self.is_python => Data::Text(hole::NAME.into()),
+            (Data::List(items), "-1") if self.is_python && !items.is_empty() => {
+                items[items.len() - 1].clone()
+            }
             (Data::List(items), "length") => Data::Number(items.len() as i64),
             (Data::List(items), _) => match name.parse::<usize>().ok().and_then(|at| items.get(at))
             {
@@ -87,6 +96,9 @@ impl Machine<'_, '_> {
     ) -> Result<Data, Stop> {
         let first = arguments.first().unwrap_or(&Data::Null);
         let is_separator = |it: &Data| it.text().is_ok_and(|text| text == "\\" || text == r"\\");
+        let is_slash = |it: &Data| it.text().is_ok_and(|text| text == "/");
+        let is_output =
+            |text: &str| !text.is_empty() && text.split(hole::OUTPUT).all(str::is_empty);
         Ok(match (&owner, name) {
             (Data::Event(_) | Data::Object(_), "get") => match self.member(&owner, first)? {
                 Data::Null => arguments.get(1).cloned().unwrap_or(Data::Null),
@@ -98,8 +110,32 @@ impl Machine<'_, '_> {
                 };
                 Data::List(entries.iter().map(pair).collect())
             }
-            (Data::Null, _) => Data::Null,
-            (Data::Text(_) | Data::List(_), "includes") => {
+            // Such as `main().catch(…)`: the event is valid, so there is nothing to catch.
+            (Data::Null, _) if !matches!(name, "then" | "finally") => Data::Null,
+            (Data::Text(text), "split" | "rsplit") if is_slash(first) && text.is_empty() => {
+                Data::list(vec![owner])?
+            }
+            (Data::Text(text), "split" | "rsplit")
+                if text == hole::PATH
+                    && is_slash(first)
+                    && (name == "rsplit" || arguments.len() == 1) =>
+            {
+                Data::PathNames
+            }
+            (Data::PathNames, "pop") if arguments.is_empty() => Data::Text(hole::NAME.into()),
+            (Data::List(items), "pop") if items.len() == 1 && !items[0].is_true() => {
+                items[0].clone()
+            }
+            // How much of a tool's output is shown is ours to decide.
+            (Data::Text(text), "split" | "splitlines") if is_output(text) => {
+                Data::list(vec![owner])?
+            }
+            (Data::Text(text), "slice" | "substring") if is_output(text) => owner,
+            (Data::List(items), "slice") if matches!(&items[..], [Data::Text(it)] if is_output(it)) => {
+                owner
+            }
+            (Data::Text(_), "encode" | "decode") => owner,
+            (Data::Text(_) | Data::List(_), "includes" | "has") => {
                 Data::Switch(self.contains(&owner, first)?)
             }
             (Data::Text(text), "endswith" | "endsWith" | "startswith" | "startsWith") => {
@@ -108,13 +144,17 @@ impl Machine<'_, '_> {
                 let (before, after) = if name.starts_with("ends") { ("", "$") } else { ("^", "") };
                 Data::Switch(self.finds(text, choices, before, after)?)
             }
-            (Data::Text(text), "lower" | "toLowerCase") => Data::Text(lower_case(text)),
-            (Data::Text(text), "strip" | "trim" | "toString" | "as_posix") => {
+            (Data::Text(text), "lower" | "toLowerCase") => Data::Text(hole::lower_case(text)),
+            (Data::Text(text), "strip" | "trim" | "toString" | "as_posix")
+                if name != "strip" || arguments.is_empty() =>
+            {
                 Data::Text(text.trim().to_owned())
             }
             // Our patterns take either slash.
             (Data::Text(text), "replace" | "replaceAll")
-                if is_separator(first) && (text == hole::PATH || text.is_empty()) =>
+                if is_separator(first)
+                    && arguments.get(1).is_some_and(is_slash)
+                    && (text == hole::PATH || text.is_empty()) =>
             {
                 owner
             }

@@ -1,19 +1,18 @@
 //! Interprets Python and JavaScript.
 
 mod data;
-mod expressions;
 mod library;
 mod methods;
-mod statements;
+mod parser;
 mod syntax;
 
 use std::collections::HashMap;
 
 use data::Data;
-use statements::Parser;
 use syntax::{Expression, Function, Statement, Target};
 
-use super::world::{Io, Stop, World, unknown, unknown_use};
+use super::stop::{Stop, unknown, unknown_use};
+use super::world::{Io, World};
 use crate::script::launch::Language;
 
 pub fn run(
@@ -23,12 +22,11 @@ pub fn run(
     arguments: &[String],
     io: &Io,
 ) -> Result<i32, Stop> {
-    let program = Parser::new(code, language).program()?;
+    let program = parser::program(code, language)?;
     if !arguments.is_empty() {
         return unknown("its script takes arguments");
     }
-    let mut machine = Machine::new(world, io, language);
-    match machine.block(&program) {
+    match Machine::new(world, io, language).block(&program) {
         Err(Stop::Thrown) => Ok(1),
         other => other.and(Ok(0)),
     }
@@ -40,11 +38,7 @@ pub fn json_of(
     object: &str,
     variables: Vec<(String, String)>,
 ) -> Result<String, Stop> {
-    let mut parser = Parser::new(object, Language::JavaScript);
-    let object = parser.expression()?;
-    if parser.ahead(0).is_some() {
-        return parser.puzzle();
-    }
+    let object = parser::expression(object, Language::JavaScript)?;
     let io = Io::of_hook();
     let mut machine = Machine::new(world, &io, Language::JavaScript);
     machine.frames[0].extend(variables.into_iter().map(|(name, value)| (name, Data::Text(value))));
@@ -115,11 +109,11 @@ impl<'w, 'a> Machine<'w, 'a> {
         }
     }
 
-    fn items(&self, list: Data) -> Result<Vec<Data>, Stop> {
+    fn items(&mut self, list: Data) -> Result<Vec<Data>, Stop> {
         match list {
             Data::List(items) => Ok(items.to_vec()),
             Data::Library(name) if name.ends_with(".stdin") => {
-                Ok(vec![Data::Text(self.io.input.clone())])
+                Ok(vec![Data::Text(self.world.read(self.io)?)])
             }
             _ => unknown("it loops over something other than a list"),
         }
@@ -148,7 +142,7 @@ impl<'w, 'a> Machine<'w, 'a> {
             "true" | "True" => Data::Switch(true),
             "false" | "False" => Data::Switch(false),
             "null" | "undefined" | "None" => Data::Null,
-            "__name__" => Data::Text("__main__".into()),
+            "__name__" | "module" => Data::Text("__main__".into()),
             _ => Data::Library(name.to_owned()),
         })
     }
@@ -215,6 +209,9 @@ impl<'w, 'a> Machine<'w, 'a> {
             ("+", Data::Text(_), _) | ("+", _, Data::Text(_)) => {
                 return Data::join(&[left, right], "");
             }
+            ("+", Data::List(first), Data::List(second)) if self.is_python => {
+                return Data::list([&first[..], &second[..]].concat());
+            }
             ("in", ..) => self.contains(&right, &left)?,
             ("==" | "===" | "is", ..) => self.equals(&left, &right)?,
             ("!=" | "!==", ..) => !self.equals(&left, &right)?,
@@ -251,7 +248,7 @@ impl<'w, 'a> Machine<'w, 'a> {
 
     fn push(&mut self, list: &Expression, items: Data, more: Vec<Data>) -> Result<Data, Stop> {
         let Expression::Name(name) = list else { return unknown_use("append") };
-        let grown = Data::List([self.items(items)?, more].concat().into());
+        let grown = Data::list([self.items(items)?, more].concat())?;
         self.bind(&Target::Name(name.clone()), grown, false).and(Ok(Data::Null))
     }
 

@@ -1,9 +1,11 @@
 //! Assignments, functions, and the commands that the shell itself carries out.
 
-use super::{Shell, programs, test};
+use super::{Shell, conditions};
 use crate::script::launch;
-use crate::script::meaning::world::{Effect, Io, Sink, Stop, Test, unknown, unknown_use};
-use crate::script::meaning::{hole, notifications};
+use crate::script::meaning::programs::{self, notifications};
+use crate::script::meaning::stop::{Stop, unknown, unknown_use};
+use crate::script::meaning::world::{Io, Sink, World};
+use crate::script::meaning::{Effect, Test, hole};
 use crate::shell::outline::{Assignment, Phrase, Piece};
 use crate::shell::{among, unescape};
 
@@ -78,6 +80,7 @@ impl<'s> Shell<'s, '_, '_> {
                 self.state.folder = Some(tidy(folder)).filter(|folder| folder != hole::PROJECT);
                 Ok(0)
             }
+            ["cd", ..] => unknown("it works in another folder"),
             ["pwd"] => self.print(&self.state.folder.clone().unwrap_or(hole::PROJECT.into()), io),
             _ if self.state.folder.is_some() => unknown("it works in another folder"),
             ["false"] => Ok(1),
@@ -85,8 +88,10 @@ impl<'s> Shell<'s, '_, '_> {
             ["return", ref code @ ..] => Err(Stop::Return(status(code)?)),
             ["break"] => Err(Stop::Break),
             ["continue"] => Err(Stop::Continue),
-            ["[", .., "]"] => Ok(i32::from(!test::single(self.world, &words[1..words.len() - 1])?)),
-            ["test", ..] => Ok(i32::from(!test::single(self.world, &words[1..])?)),
+            ["[", .., "]"] => {
+                Ok(i32::from(!conditions::single(self.world, &words[1..words.len() - 1])?))
+            }
+            ["test", ..] => Ok(i32::from(!conditions::single(self.world, &words[1..])?)),
             ["set", ref flags @ ..]
                 if flags.iter().all(|it| {
                     *it == "pipefail" || it.trim_matches(['e', 'u', 'o', 'E']) == "-" || *it == "+e"
@@ -111,45 +116,13 @@ impl<'s> Shell<'s, '_, '_> {
             }
             ["read", ..] => {
                 let Some(name) = read_into(words) else { return unknown_use(&words.join(" ")) };
-                let line = io.input.lines().next();
+                let input = self.world.read(io)?;
+                let line = input.lines().next();
                 self.state.variables.insert(name, vec![line.unwrap_or_default().to_owned()]);
                 Ok(i32::from(line.is_none()))
             }
-            ["echo", ref rest @ ..] => {
-                let (flags, rest) = rest.split_at(usize::from(
-                    rest.first().is_some_and(|it| among("-e -n -ne -en", it)),
-                ));
-                let text = if flags.concat().contains('e') {
-                    unescape(&rest.join(" "))
-                } else {
-                    rest.join(" ")
-                };
-                self.print(&(text + if flags.concat().contains('n') { "" } else { "\n" }), io)
-            }
-            ["printf", format, ref values @ ..] => {
-                let format = unescape(format).replace("%%", "\0");
-                let pieces: Vec<_> = format.split("%s").collect();
-                if pieces.iter().any(|piece| piece.contains('%')) || format.starts_with("-v") {
-                    return unknown_use(&format!("printf {}", texts[1]));
-                }
-                // The format is used again for as long as values are left.
-                let rounds: Vec<&[&str]> = if values.is_empty() || pieces.len() == 1 {
-                    vec![&[]]
-                } else {
-                    values.chunks(pieces.len() - 1).collect()
-                };
-                let round = |values: &[&str]| {
-                    pieces
-                        .iter()
-                        .enumerate()
-                        .map(|(at, piece)| [*piece, values.get(at).copied().unwrap_or("")].concat())
-                        .collect::<String>()
-                };
-                self.print(
-                    &rounds.into_iter().map(round).collect::<String>().replace('\0', "%"),
-                    io,
-                )
-            }
+            ["echo", ref rest @ ..] => self.print(&echo(rest), io),
+            ["printf", format, ref values @ ..] => self.print(&printf(format, values)?, io),
             ["exec", _, ..] => Err(Stop::Exit(programs::run(self.world, &words[1..], io)?)),
             _ => programs::run(self.world, words, io),
         }
@@ -162,6 +135,35 @@ impl<'s> Shell<'s, '_, '_> {
             self.world.write(&io.output, text)?;
         }
         Ok(0)
+    }
+}
+
+fn echo(words: &[&str]) -> String {
+    let (flags, words) = match words {
+        [flags, words @ ..] if among("-e -n -ne -en", flags) => (*flags, words),
+        _ => ("", words),
+    };
+    let text = if flags.contains('e') { unescape(&words.join(" ")) } else { words.join(" ") };
+    text + if flags.contains('n') { "" } else { "\n" }
+}
+
+fn printf(format: &str, values: &[&str]) -> Result<String, Stop> {
+    let template = unescape(format).replace("%%", "\0");
+    let pieces: Vec<_> = template.split("%s").collect();
+    if pieces.iter().any(|piece| piece.contains('%')) || format.starts_with("-v") {
+        return unknown_use(&format!("printf {format}"));
+    }
+    let (mut text, mut values) = (String::new(), values.iter());
+    // The format is used again for as long as values are left.
+    loop {
+        text += pieces[0];
+        for piece in &pieces[1..] {
+            text.extend([values.next().copied().unwrap_or(""), piece]);
+        }
+        text = World::bounded(text)?;
+        if pieces.len() == 1 || values.len() == 0 {
+            return Ok(text.replace('\0', "%"));
+        }
     }
 }
 

@@ -1,17 +1,14 @@
 //! Interprets a shell script's statements.
 
 mod builtins;
-mod jq;
-pub mod programs;
-mod test;
+mod conditions;
 mod words;
 
 use std::collections::HashMap;
 
-pub use words::lower_case;
-
 use super::hole;
-use super::world::{Io, Sink, Stop, World, unknown, unknown_use};
+use super::stop::{Stop, unknown, unknown_use};
+use super::world::{Io, Sink, World};
 use crate::shell::outline::{self, Block, Node, Phrase, Redirect, Statement};
 
 pub fn run(world: &mut World, code: &str, arguments: &[String], io: &Io) -> Result<i32, Stop> {
@@ -54,6 +51,7 @@ impl<'s> Shell<'s, '_, '_> {
     }
 
     fn subshell(&mut self, step: impl FnOnce(&mut Self) -> Result<i32, Stop>) -> Result<i32, Stop> {
+        self.world.spend(self.state.variables.len() / 8)?;
         let outer = self.state.clone();
         let outcome = step(self);
         self.state = outer;
@@ -103,7 +101,7 @@ impl<'s> Shell<'s, '_, '_> {
                 Redirect::Input(file) if file.source == "/dev/stdin" => continue,
                 Redirect::Input(file) => return unknown_use(&format!("< {}", file.source)),
                 Redirect::Text(text) => {
-                    io.input = self.text(text, &io)?;
+                    io.input = Some(self.text(text, &io)?);
                     continue;
                 }
                 Redirect::Duplicate { from, to: 1 } => (*from, io.output.clone()),
@@ -130,11 +128,11 @@ impl<'s> Shell<'s, '_, '_> {
             Node::Chain(links) => {
                 let mut status = 0;
                 for (at, (needs_success, link)) in links.iter().enumerate() {
-                    if *needs_success == (status == 0) && at + 1 < links.len() {
-                        status = self.tested(|shell| shell.statement(link, io))?;
-                    } else if *needs_success == (status == 0) {
-                        status = self.statement(link, io)?;
-                    }
+                    status = match (*needs_success == (status == 0), at + 1 == links.len()) {
+                        (false, _) => status,
+                        (true, false) => self.tested(|shell| shell.statement(link, io))?,
+                        (true, true) => self.statement(link, io)?,
+                    };
                 }
                 Ok(status)
             }
@@ -159,7 +157,8 @@ impl<'s> Shell<'s, '_, '_> {
                 let Some(name) = builtins::read_into(&self.fields(words, io)?) else {
                     return unknown_use("while");
                 };
-                self.each(&name, io.input.lines().map(str::to_owned).collect(), body, io)
+                let lines = self.world.read(io)?.lines().map(str::to_owned).collect();
+                self.each(&name, lines, body, io)
             }
             Node::Group { body, is_subshell: true } => self.subshell(|shell| shell.block(body, io)),
             Node::Group { body, .. } => self.block(body, io),
@@ -180,11 +179,7 @@ impl<'s> Shell<'s, '_, '_> {
             let inner = Io { input, output, errors: io.errors.clone() };
             let own = self.subshell(|shell| shell.statement(stage, &inner))?;
             status = if self.state.pipes_fail && own == 0 { status } else { own };
-            input = if at + 1 < stages.len() {
-                self.world.captured(&inner.output)
-            } else {
-                String::new()
-            };
+            input = (at + 1 < stages.len()).then(|| self.world.captured(&inner.output));
         }
         Ok(status)
     }

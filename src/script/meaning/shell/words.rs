@@ -1,8 +1,9 @@
 //! Expands a shell script's words.
 
 use super::Shell;
-use crate::script::meaning::world::{Io, Stop, World, unknown_use};
-use crate::script::meaning::{expressions, hole};
+use crate::script::meaning::stop::{Stop, unknown_use};
+use crate::script::meaning::world::{Io, World};
+use crate::script::meaning::{hole, regex};
 use crate::shell::outline::{Part, Phrase, Piece};
 
 impl<'s> Shell<'s, '_, '_> {
@@ -17,7 +18,6 @@ impl<'s> Shell<'s, '_, '_> {
     pub(super) fn fields(&mut self, phrases: &'s [Phrase], io: &Io) -> Result<Vec<String>, Stop> {
         let mut fields = Vec::new();
         for phrase in phrases {
-            let is_pattern = |part: &Part| matches!(&part.piece, Piece::Text(text) if !part.is_quoted && (text.contains(['*', '?']) || text.contains(',') && text.contains('{')));
             match &phrase.parts[..] {
                 parts if parts.iter().any(is_pattern) => return unknown_use(&phrase.source),
                 [part] if !matches!(part.piece, Piece::Text(_)) => {
@@ -48,7 +48,7 @@ impl<'s> Shell<'s, '_, '_> {
         phrase: &'s Phrase,
         io: &Io,
     ) -> Result<(String, String), Stop> {
-        let (expression, spelling) = self.expression(phrase, expressions::from_wildcards, io)?;
+        let (expression, spelling) = self.expression(phrase, regex::from_wildcards, io)?;
         Ok((format!("^{expression}$"), spelling.trim_matches('*').to_owned()))
     }
 
@@ -63,7 +63,7 @@ impl<'s> Shell<'s, '_, '_> {
         for part in &phrase.parts {
             let text = self.part(part, phrase, io)?.join(" ");
             let translated =
-                if part.is_quoted { Some(expressions::escape(&text)) } else { special(&text) };
+                if part.is_quoted { Some(regex::escape(&text)) } else { special(&text) };
             let Some(translated) = translated else { return unknown_use(&phrase.source) };
             expression += &translated;
             spelling += &text;
@@ -96,7 +96,7 @@ impl<'s> Shell<'s, '_, '_> {
             ("##", "*/") if is_path => hole::NAME.to_owned(),
             ("##", "*/") if value == hole::PROJECT => hole::PROJECT_NAME.to_owned(),
             ("##", "*.") if is_path => hole::BARE_EXTENSION.to_owned(),
-            (",,", "") => lower_case(&value),
+            (",,", "") => hole::lower_case(&value),
             // Our patterns take either slash.
             ("//", r"\\//" | r"\\/\/") if is_path => value,
             _ => return unknown_use(&whole.source),
@@ -123,7 +123,8 @@ impl<'s> Shell<'s, '_, '_> {
     }
 }
 
-/// Path patterns ignore case anyway.
-pub fn lower_case(text: &str) -> String {
-    text.replace(hole::COMMAND, hole::LOWER_COMMAND).to_lowercase()
+/// Whether the shell would make file names or several words of it.
+fn is_pattern(part: &Part) -> bool {
+    let Piece::Text(text) = &part.piece else { return false };
+    !part.is_quoted && (text.contains(['*', '?']) || (text.contains(',') && text.contains('{')))
 }

@@ -1,0 +1,82 @@
+//! hookbelt's own setup: the program, its configuration, its registration and its guards.
+
+mod configuration;
+mod program;
+mod registration;
+mod self_test;
+mod tools;
+
+use std::collections::BTreeSet;
+
+use super::faults::*;
+use super::{Case, Report};
+use crate::commands::serve;
+use crate::config::{Config, Mistake};
+use crate::hooks::{self, Caller, HOOKS};
+use crate::text;
+
+pub fn check(report: &mut Report, cases: &[Case]) -> Config {
+    let config = hooks::load_config(&report.survey.project);
+    let own: Vec<_> = cases.iter().filter(|case| case.hookbelt_words.is_some()).collect();
+    let is_configured = !config.sources.is_empty() || config.mistakes().next().is_some();
+    match own.first() {
+        Some(first) => program::check(report, first),
+        None if is_configured && !report.survey.is_named => {}
+        None => return config,
+    }
+    configuration::check(report, &config);
+    let (mut seen, mut guards) = (BTreeSet::new(), BTreeSet::new());
+    for case in own.iter().filter(|case| seen.insert(&case.hookbelt_words)) {
+        let is_same = |other: &&Case| other.hookbelt_words == case.hookbelt_words;
+        let same: Vec<_> = own.iter().copied().filter(is_same).collect();
+        guards.extend(command(report, &same, &own));
+    }
+    registration::unserved(report, &own, &config);
+    if !guards.is_empty() {
+        let guards = Vec::from_iter(guards).join(", ");
+        report.healthy.push(format!("self-test: {guards} stopped a harmful call"));
+    }
+    config
+}
+
+/// Checks the handlers that share one command line. Returns the guards that passed their test.
+fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static str> {
+    let (case, words) = (same[0], same[0].hookbelt_words.as_deref().unwrap_or_default());
+    let name = case.hookbelt_command().unwrap_or_default();
+    let Some(caller) =
+        hooks::find(name).map(Caller::Pasted).or((name == "run").then_some(Caller::Run))
+    else {
+        let meant = text::nearest(name, HOOKS.iter().map(|hook| hook.name).chain(["run"]))
+            .filter(|_| !name.is_empty());
+        let cause = format!("hookbelt has no hook `{}`.", text::excerpt(name, 40));
+        let remedy = format!("Did you mean `hookbelt {}`?", meant.unwrap_or("run"));
+        report.error(BAD_CONFIGURATION, case.spot(), cause).remedy(remedy);
+        return Vec::new();
+    };
+    let flags = serve::read_flags(caller, words)
+        .unwrap_or_else(|_| Err(Mistake { origin: None, message: "this only prints help".into() }));
+    let checked = flags.and_then(|flags| match flags.check() {
+        Ok(()) => Ok(flags),
+        Err(error) => Err(Mistake { origin: None, message: format!("{error:#}") }),
+    });
+    if let Err(mistake) = &checked {
+        configuration::blame(report, mistake, &case.spot());
+        return Vec::new();
+    }
+    let config = serve::configure(caller, checked, &report.survey.project);
+    if report.findings.iter().any(|it| {
+        it.fault == BAD_CONFIGURATION && it.at.file.extension().is_some_and(|it| it == "toml")
+    }) {
+        return Vec::new();
+    }
+    // The same hook with other flags, as for another event, is a part of the same setup.
+    let related: Vec<_> =
+        all.iter().copied().filter(|other| other.hookbelt_command() == Some(name)).collect();
+    registration::check(report, caller, &config, same, &related);
+    let served: Vec<_> = caller.hooks(&config).map(|hook| hook.name).collect();
+    tools::describe(report, &served, &config, &case.spot());
+    if served.contains(&"rules") {
+        configuration::rule_examples(report, &config, &case.spot());
+    }
+    self_test::run(report, same, &served, &config)
+}

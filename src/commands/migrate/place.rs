@@ -1,0 +1,241 @@
+//! Puts each built-in into the settings or into `hookbelt.toml`, in memory.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, ensure};
+
+use super::builtin::Builtin;
+use super::merge;
+use super::recognise::Recognised;
+use crate::client::document::Handler;
+use crate::client::{Need, settings};
+use crate::commands::serve;
+use crate::commands::setup::Setup;
+use crate::config::Config;
+use crate::hooks::{self, Caller, format};
+use crate::project::Project;
+use crate::shell::among;
+
+/// The hooks that work on edited files. Only `run` can keep them in order.
+const IN_ORDER: &str = "format lint typecheck run-tests auto-stage";
+
+pub struct Replacement {
+    pub names: Vec<String>,
+    pub changes: Vec<String>,
+}
+
+/// Returns what each handler became. `keeps_tools` says that a handler which stays also works on
+/// edited files: it would race with a pasted hook, while `run` waits for it.
+pub fn all(
+    accepted: &[Recognised],
+    keeps_tools: bool,
+    setup: &mut Setup,
+    project: &Project,
+) -> Result<Vec<Replacement>> {
+    Placer::new(accepted, keeps_tools, setup, project)?.place_all()
+}
+
+/// The configuration under which the pasted hook would run, read from the command as it is spelt.
+pub fn configure(builtin: &Builtin, project: &Project) -> Result<Config> {
+    let words = settings::hookbelt_arguments(&builtin.handler()).unwrap_or_default();
+    let hook = hooks::find(builtin.hook).filter(|_| words == builtin.words());
+    let caller = Caller::Pasted(hook.context("its text cannot be kept exactly")?);
+    let flags = serve::read_flags(caller, &words)??;
+    flags.check()?;
+    Ok(serve::configure(caller, Ok(flags), project))
+}
+
+struct Placer<'x, 'a> {
+    accepted: &'x [Recognised<'x>],
+    setup: &'x mut Setup<'a>,
+    project: &'x Project,
+    /// As it was before.
+    config: Config,
+    format: Option<Builtin>,
+    needs_order: bool,
+    /// The hooks that have got a section.
+    sections: Vec<&'static str>,
+    /// The event, matcher and words of each handler that has been added.
+    pasted: HashSet<Vec<String>>,
+    /// The words of the different rules that came with each name.
+    namesakes: HashMap<String, Vec<Vec<String>>>,
+}
+
+impl<'x, 'a> Placer<'x, 'a> {
+    fn new(
+        accepted: &'x [Recognised<'x>],
+        keeps_tools: bool,
+        setup: &'x mut Setup<'a>,
+        project: &'x Project,
+    ) -> Result<Self> {
+        let builtins = || accepted.iter().flat_map(|found| &found.builtins);
+        let formatters: Vec<_> = builtins().filter(|it| it.hook == "format").collect();
+        let others =
+            builtins().filter(|it| it.hook != "format" && among(IN_ORDER, it.hook)).count();
+        let needs_order =
+            others + usize::from(!formatters.is_empty()) + usize::from(keeps_tools) > 1;
+        let (config, format) = (setup.config()?, merge::formatters(&formatters));
+        Ok(Self {
+            accepted,
+            setup,
+            project,
+            config,
+            format,
+            needs_order,
+            sections: Vec::new(),
+            pasted: HashSet::new(),
+            namesakes: HashMap::new(),
+        })
+    }
+
+    fn place_all(mut self) -> Result<Vec<Replacement>> {
+        let mut replacements = Vec::new();
+        let mut is_strict = false;
+        for found in self.accepted {
+            let mut replacement = Replacement { names: Vec::new(), changes: found.changes.clone() };
+            for builtin in &found.builtins {
+                let builtin = match builtin.hook {
+                    "format" => self.format.clone().unwrap_or_else(|| builtin.clone()),
+                    "rules" => self.named_apart(builtin),
+                    _ => builtin.clone(),
+                };
+                let name = self.place(&builtin, found.handler)?;
+                is_strict |= builtin.hook == "rules" && found.handler.value["onFailure"] == "block";
+                replacement.names.extend((!replacement.names.contains(&name)).then_some(name));
+            }
+            if self.needs_order && found.builtins.iter().any(|it| among(IN_ORDER, it.hook)) {
+                replacement.changes.push(
+                    "Formatting, checks and staging now follow one another, in that order."
+                        .to_owned(),
+                );
+            }
+            replacements.push(replacement);
+        }
+        // New groups went to the end, so positions still hold if the last one goes first.
+        for Recognised { handler, .. } in self.accepted.iter().rev() {
+            self.setup.settings.remove_at(handler.event, handler.position);
+        }
+        if !self.sections.is_empty() {
+            self.setup.register()?;
+        }
+        if is_strict {
+            self.setup.settings.block_on_failure();
+        }
+        let config = self.setup.config()?;
+        ensure!(
+            self.sections.iter().all(|hook| config.is_on(hook)),
+            "the configuration would not turn the new hooks on"
+        );
+        Ok(replacements)
+    }
+
+    /// A refusal names its rule, so two rules must not share a name.
+    fn named_apart(&mut self, rule: &Builtin) -> Builtin {
+        let (name, words) = (rule.text("name").unwrap_or_default(), rule.words());
+        let namesakes = self.namesakes.entry(name.to_owned()).or_default();
+        let at = namesakes.iter().position(|it| *it == words).unwrap_or_else(|| {
+            namesakes.push(words);
+            namesakes.len() - 1
+        });
+        rule.clone().with_some("name", (at > 0).then(|| format!("{name}-{}", at + 1)))
+    }
+
+    /// Returns how to name it to the person.
+    fn place(&mut self, builtin: &Builtin, original: &Handler) -> Result<String> {
+        let (hook, section) = (builtin.hook, builtin.section());
+        let text = self.setup.config_text.clone().unwrap_or_default();
+        let is_there = format!("{}\n", text.replace("\r\n", "\n").trim_end()).contains(&section);
+        let is_free = !self.config.is_on(hook) && !self.sections.contains(&hook);
+        // Several events are what `run` is for.
+        let waits = self.needs(builtin)?.len() > 1;
+        let wants_section = among(IN_ORDER, hook)
+            && (self.needs_order || waits || builtin.options.contains_key("tool"));
+        let file = self.project.show(&self.setup.config_file.path);
+        if hook == "format" && self.is_formatted_already(builtin) {
+            self.sections.push(hook);
+            return Ok("the [format] that is already on".to_owned());
+        }
+        if hook != "rules" && !(wants_section && (is_free || is_there)) {
+            return self.paste(builtin, original);
+        }
+        if !is_there {
+            let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+            let gap = if text.trim().is_empty() {
+                ""
+            } else if text.ends_with('\n') {
+                "\n"
+            } else {
+                "\n\n"
+            };
+            self.setup.config_text = Some(text + &[gap, &section].concat().replace('\n', line_end));
+        }
+        self.sections.push(hook);
+        Ok(match builtin.text("name") {
+            Some(name) => format!("the rule `{name}` in {file}"),
+            None => format!("[{hook}] in {file}"),
+        })
+    }
+
+    /// Whether the configuration as it is would give these files to the same formatter.
+    fn is_formatted_already(&self, builtin: &Builtin) -> bool {
+        let Ok(chooser) = format::Chooser::new(self.project, &self.config) else { return false };
+        let is_chosen = |extension: &String| {
+            let choice = chooser.choose(&self.project.start.join(format!("a.{extension}")));
+            choice.is_ok_and(|it| it.is_some_and(|it| builtin.list("with").contains(&it.name)))
+        };
+        let extensions = merge::extensions(builtin);
+        let is_shared = self
+            .config
+            .sources
+            .iter()
+            .any(|it| it.layer == self.setup.layer && it.text.contains("[format]"));
+        is_shared
+            && self.config.is_on("format")
+            && !builtin.options.contains_key("tool")
+            && !extensions.is_empty()
+            && extensions.iter().all(is_chosen)
+    }
+
+    fn needs(&self, builtin: &Builtin) -> Result<Vec<Need>> {
+        let caller = hooks::find(builtin.hook).map_or(Caller::Run, Caller::Pasted);
+        Ok(hooks::needs(caller, &configure(builtin, self.project)?))
+    }
+
+    fn paste(&mut self, builtin: &Builtin, original: &Handler) -> Result<String> {
+        // A pasted hook reads its section too, which is about another tool.
+        let mut builtin = builtin.clone();
+        let has_section = self.config.is_on(builtin.hook) || self.sections.contains(&builtin.hook);
+        if has_section && among("lint typecheck run-tests", builtin.hook) {
+            builtin.options.get_or_insert("files", "*");
+            builtin
+                .options
+                .get_or_insert("when", if builtin.hook == "lint" { "edit" } else { "stop" });
+        }
+        let mut handler = builtin.handler();
+        let name = match handler["args"].is_null() {
+            true => format!("`{}`", handler["command"].as_str().unwrap_or_default()),
+            false => format!("`hookbelt {}`, with its options in `args`", builtin.hook),
+        };
+        for key in ["statusMessage", "onFailure"] {
+            if let Some(value) =
+                original.value.get(key).filter(|_| key != "onFailure" || builtin.hook == "protect")
+            {
+                handler[key] = value.clone();
+            }
+        }
+        let needs = self.needs(&builtin)?;
+        let needs =
+            needs.iter().map(|need| (need.event.to_owned(), need.matcher().unwrap_or_default()));
+        for (event, matcher) in builtin.at.clone().map_or_else(|| needs.collect(), |at| vec![at]) {
+            let place = [vec![event.clone(), matcher.clone()], builtin.words()].concat();
+            if self.pasted.insert(place) {
+                self.setup.settings.append(
+                    &event,
+                    Some(&*matcher).filter(|it| !it.is_empty()),
+                    &handler,
+                )?;
+            }
+        }
+        Ok(name)
+    }
+}
