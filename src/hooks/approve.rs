@@ -1,12 +1,14 @@
 //! Skips the permission prompt for commands that are listed and wholly understood.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::{Context, Hook, dispatch, guard, protect};
 use crate::client::{Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
 use crate::project::paths;
-use crate::shell::{Command, Dialect, Options, among};
+use crate::shell::{Command, Dialect, Options, Script, Word, among, program_name};
 use crate::text;
 
 pub const HOOK: Hook = Hook {
@@ -16,7 +18,9 @@ A command is approved only if all of it is understood and every part starts with
 entry. `cd` within the project, `2>&1` and filters such as `| tail` may come along. A substitution, a \
 variable, an assignment, a redirection to a file or any other part leaves the prompt in place. So \
 does anything that protect or guard would stop, whether or not they are on, and a command that runs \
-outside the project. Nothing is approved by default.
+outside the project. Listing a program that is there to look, such as `find`, `sed -n` or `git diff`, \
+does not cover a use that changes files or starts other programs, unless the entry itself says so, as \
+`sed -i` does. Nothing is approved by default.
 
 It answers PreToolUse only, where the client's sandbox and its deny and ask rules still apply.",
     options: &[&COMMANDS],
@@ -43,7 +47,6 @@ const COMPANIONS: &[Companion] = &[
     ("uniq", "c d u i", 0),
     ("cut", "c= d= f=", 0),
     ("cat", "n", 0),
-    ("echo", "n e", usize::MAX),
     ("true", "", 0),
     ("pwd", "", 0),
 ];
@@ -55,6 +58,14 @@ const CMDLET_COMPANIONS: &[Companion] = &[
     ("out-string", "stream width=", 0),
     ("out-null", "", 0),
 ];
+
+/// Programs and git commands that people list in order to look, although they can do more.
+const VIEWERS: &str = "find fd sed awk sort uniq xxd base64 rg yq";
+const GIT_VIEWERS: &str = "diff log show";
+/// An entry with one of these words is meant for more than looking.
+const ACTING_FLAGS: &str = "-i --in-place --inplace -delete -exec -x --exec -o --output";
+/// On Windows these are batch files, so cmd reads their arguments a second time.
+const BATCH_FILES: &str = "npm npx pnpm yarn mvn mvnw gradle gradlew composer flutter az gcloud";
 
 fn run(cx: &Context) -> Result<Verdict> {
     let entries = cx.options.list(&COMMANDS).into_iter().map(|entry| {
@@ -71,22 +82,21 @@ fn run(cx: &Context) -> Result<Verdict> {
     }
     let Some(script) = cx.script() else { return Ok(Verdict::pass()) };
     let Some(commands) = script.only_literal_commands() else { return Ok(Verdict::pass()) };
-    let entry_for = |command: &Command| entries.iter().find(|entry| command.starts_with(entry));
-    let Some(entry) = commands.iter().find_map(|command| entry_for(command)) else {
-        return Ok(Verdict::pass());
-    };
-    let is_fine = |command: &Command| {
-        let runs_in_project =
-            command.cwd.as_ref().is_some_and(|cwd| cx.project.checkout_of(cwd).is_some());
-        runs_in_project && (entry_for(command).is_some() || is_companion(cx, command))
-    };
-    // Only a listed command may touch files, so `| tail < file` is no companion.
-    let opens_file = |command: &Command| {
-        let mut users = script.effects.iter().map(|effect| &script.commands[effect.command]);
-        entry_for(command).is_none() && users.any(|user| user.name == command.name)
+    let entry_for = |command: &Command| entries.iter().find(|entry| is_typed_as(command, entry));
+    let Some(entry) = commands.into_iter().find_map(entry_for) else { return Ok(Verdict::pass()) };
+    let acting = acting_commands(script);
+    let is_fine = |(index, command): (usize, &Command)| {
+        let is_meant = match entry_for(command) {
+            Some(entry) => {
+                let goes_too_far = acting.contains(&index) && is_for_looking(entry);
+                !goes_too_far && !is_read_again(command)
+            }
+            None => is_companion(cx, command),
+        };
+        is_meant && command.cwd.as_ref().is_some_and(|cwd| cx.project.checkout_of(cwd).is_some())
     };
     let is_stopped = |hook| dispatch::consult(hook, cx.call).decision > Decision::Approve;
-    if !commands.iter().all(|command| is_fine(command) && !opens_file(command))
+    if !script.commands.iter().enumerate().filter(|(_, command)| !command.wrapped).all(is_fine)
         || is_stopped(&protect::HOOK)
         || is_stopped(&guard::HOOK)
     {
@@ -95,25 +105,67 @@ fn run(cx: &Context) -> Result<Verdict> {
     Ok(Verdict::decide(Decision::Approve, format!("`{}` is listed in `commands`", entry.join(" "))))
 }
 
+/// Nothing is looked past: `./cargo` is another program, and git's `-c` could hide one.
+fn is_typed_as(command: &Command, entry: &[String]) -> bool {
+    let Some((program, words)) = entry.split_first() else { return false };
+    let is_named = match command.dialect {
+        Dialect::Bash => command.name.text == *program,
+        _ => command.name.text.eq_ignore_ascii_case(program),
+    };
+    is_named && command.args.iter().map(|arg| &arg.text).take(words.len()).eq(words)
+}
+
+/// The indexes of the commands that change files or start other commands.
+fn acting_commands(script: &Script) -> BTreeSet<usize> {
+    let changes = script.effects.iter().filter(|effect| effect.kind.changes_content());
+    let starters = script.commands.windows(2).enumerate().filter(|(_, pair)| pair[1].wrapped);
+    changes.map(|effect| effect.command).chain(starters.map(|(index, _)| index)).collect()
+}
+
+fn is_for_looking(entry: &[String]) -> bool {
+    let is_viewer = match entry {
+        [git, subcommand, ..] if git == "git" => among(GIT_VIEWERS, subcommand),
+        _ => entry.first().is_some_and(|program| among(VIEWERS, &program_name(program))),
+    };
+    is_viewer && !entry.iter().any(|word| among(ACTING_FLAGS, word))
+}
+
+/// PowerShell passes on `"a&b"` without its quotes, and a batch file would then run `b`.
+fn is_read_again(command: &Command) -> bool {
+    let is_batch_file = || {
+        let name = command.name.text.to_ascii_lowercase();
+        among(BATCH_FILES, &command.program) || name.ends_with(".cmd") || name.ends_with(".bat")
+    };
+    let has_bare_operator = |Word { text, .. }: &Word| {
+        text.contains(['&', '|', '<', '>']) && (text.contains('"') || !text.contains(' '))
+    };
+    command.dialect == Dialect::PowerShell
+        && is_batch_file()
+        && command.args.iter().any(has_bare_operator)
+}
+
 fn is_companion(cx: &Context, command: &Command) -> bool {
-    let cmdlet = command.program.to_ascii_lowercase();
-    if let ("cd" | "set-location", [folder]) = (cmdlet.as_str(), &command.args[..]) {
-        let folder = command.path(folder).filter(|_| !folder.glob && !folder.text.starts_with('-'));
+    let is_powershell = command.dialect == Dialect::PowerShell;
+    let typed = &command.name.text;
+    let name = if is_powershell { typed.to_ascii_lowercase() } else { typed.clone() };
+    if command.args.iter().any(|word| word.glob) {
+        return false;
+    }
+    if let ("cd" | "set-location", [folder]) = (name.as_str(), &command.args[..]) {
+        let folder = command.path(folder).filter(|_| !folder.text.starts_with('-'));
         return folder.is_some_and(|folder| {
             paths::is_folder(&folder) && cx.project.checkout_of(&folder).is_some()
         });
     }
-    let find = |table: &'static [Companion], name| table.iter().find(|row| among(row.0, name));
-    let as_cmdlet =
-        find(CMDLET_COMPANIONS, &cmdlet).filter(|_| command.dialect == Dialect::PowerShell);
-    let (options, flags, max_operands) = match (find(COMPANIONS, &command.program), as_cmdlet) {
+    let find = |table: &'static [Companion]| table.iter().find(|row| among(row.0, &name));
+    let as_cmdlet = find(CMDLET_COMPANIONS).filter(|_| is_powershell);
+    let (options, flags, max_operands) = match (find(COMPANIONS), as_cmdlet) {
         (Some(&(_, flags, max)), _) => (Options::read(&command.args, flags), flags, max),
         (_, Some(&(_, flags, max))) => (Options::cmdlet(&command.args, flags), flags, max),
-        _ => return false,
+        // These print whatever they are given.
+        _ => return name == "echo" || (is_powershell && among("write-host write-output", &name)),
     };
     // With `-Pattern`, the operand would be a path.
     let operands = options.operands.len() + usize::from(options.has("pattern"));
-    options.are_all_in(flags)
-        && operands <= max_operands
-        && !command.args.iter().any(|word| word.glob)
+    options.are_all_in(flags) && operands <= max_operands
 }

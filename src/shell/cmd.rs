@@ -1,7 +1,7 @@
 //! Reads a line for Windows' `cmd.exe`.
 
 use super::machine::Machine;
-use super::{Access, Origin, Word, among};
+use super::{Access, Word, among};
 
 #[derive(Debug, PartialEq)]
 enum Token<'s> {
@@ -109,11 +109,8 @@ fn run(machine: &mut Machine, tokens: &[Token], mut stdin: Option<Word>) -> Word
         if arrow == "<" {
             machine.touch(index, Access::Read, &file, false);
         } else {
-            let content = if arrow.starts_with('2') {
-                Word::opaque(Origin::Plain)
-            } else {
-                std::mem::take(&mut output)
-            };
+            let content =
+                if arrow.starts_with('2') { Word::opaque() } else { std::mem::take(&mut output) };
             machine.write(index, &file, content, arrow.ends_with(">>"));
         }
     }

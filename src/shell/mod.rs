@@ -7,6 +7,7 @@ mod escapes;
 mod git;
 mod machine;
 mod model;
+mod names;
 mod options;
 mod powershell;
 mod programs;
@@ -20,9 +21,11 @@ pub use bash::outline;
 pub use escapes::unescape;
 pub use git::{Commit, Git};
 pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
-pub use model::{Access, Command, Dialect, Effect, Script, program_name};
+pub use model::{Access, Command, Dialect, Effect, Script};
+pub use names::program_name;
+pub(crate) use names::{among, file_name, split_folder};
 pub use options::Options;
-pub(crate) use programs::among;
+
 pub use sweep::Sweep;
 pub use word::{Origin, Word};
 

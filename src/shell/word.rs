@@ -46,12 +46,17 @@ impl Word {
         Self { known: false, ..Self::literal(spelling) }
     }
 
-    pub(super) fn opaque(origin: Origin) -> Self {
-        Self { origin, ..Self::unknown(OPAQUE) }
+    /// Text of which nothing is known.
+    pub(super) fn opaque() -> Self {
+        Self::unknown(OPAQUE)
+    }
+
+    pub(super) fn opaque_from(origin: Origin) -> Self {
+        Self { origin, ..Self::opaque() }
     }
 
     pub(super) fn list(items: Vec<Self>) -> Self {
-        Self::opaque(Origin::List(items))
+        Self::opaque_from(Origin::List(items))
     }
 
     /// It is one unknown item of input, and nothing else.

@@ -19,6 +19,7 @@ fn listed_commands_and_harmless_companions_are_approved() {
         "cd src && cargo test | grep -E 'a|b' | wc -l",
         "cargo test >/dev/null; git status && echo done",
         "./check.sh --fast",
+        "git status; echo '--- tests ---'; cargo test </dev/null",
     ] {
         assert_eq!(project.hook(HOOK, bash(command)).decision(), "allow", "{command}");
     }
@@ -60,6 +61,10 @@ fn anything_else_leaves_the_prompt_in_place() {
         "cargo test <(touch x)",
         "cargo() { touch x; }; cargo test",
         "check.sh",
+        "cargo test < ../x",
+        "cargo test > /dev/fd/../../tmp/x",
+        "cargo test $[1+1]",
+        "CD src; cargo test",
         "",
     ] {
         assert!(project.hook(HOOK, bash(command)).is_silent(), "{command}");
@@ -69,6 +74,31 @@ fn anything_else_leaves_the_prompt_in_place() {
     {
         assert!(project.hook(HOOK, powershell(command)).is_silent(), "{command}");
     }
+}
+
+#[test]
+fn an_entry_for_looking_covers_neither_changes_nor_other_programs() {
+    let project = project().config("[approve]\ncommands = ['find', 'sed -n', 'sed -i', 'git log']");
+    let decision = |command| project.run(bash(command)).decision().to_owned();
+    for command in ["find src -name '*.rs'", "sed -n 1p a", "sed -i s/a/b/ a", "git log -p"] {
+        assert_eq!(decision(command), "allow", "{command}");
+    }
+    for command in [
+        "find src -name '*.o' -delete",
+        "find src -exec touch {} +",
+        "sed -n -i 1p a",
+        "git log --output=a",
+        "git -c core.pager=x log",
+    ] {
+        assert_eq!(decision(command), "pass", "{command}");
+    }
+}
+
+#[test]
+fn an_operator_that_a_batch_file_would_run_is_not_approved() {
+    let project = project().config("[approve]\ncommands = ['npm test']");
+    assert!(project.run(powershell("npm test 'a&calc'")).is_silent());
+    assert_eq!(project.run(powershell("npm test 'a & b'; Write-Host done")).decision(), "allow");
 }
 
 #[test]

@@ -134,18 +134,17 @@ fn only_plain_lists_and_pipes_are_literal() {
     "#;
     assert_table(table, |script| match script.only_literal_commands() {
         Some(commands) => {
-            commands.iter().map(|command| command.program.as_str()).collect::<Vec<_>>().join(" ")
+            commands.iter().map(|command| command.name.text.as_str()).collect::<Vec<_>>().join(" ")
         }
         None => "no".to_owned(),
     });
 }
 
 #[test]
-fn leading_words_skip_gits_options_unless_taken_as_typed() {
+fn leading_words_skip_gits_options() {
     let (script, words) =
         (read("git -c core.pager=x -C app log -1"), ["git", "log"].map(String::from));
     assert!(script.commands[0].starts_with(&words));
-    assert!(!script.only_literal_commands().unwrap()[0].starts_with(&words));
 }
 
 #[test]

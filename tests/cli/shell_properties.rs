@@ -72,3 +72,19 @@ fn deep_nesting_ends_at_the_limit_and_long_chains_are_read_to_the_end() {
         }
     });
 }
+
+#[test]
+fn a_long_script_reads_the_same_wherever_it_is_cut_into_pieces() {
+    let script = "if a\nthen b; else c; fi\nfor x in 1 2\ndo d $x; done\nfunction f\n{ e; g; }\n\
+        case $y in\n1) h;;\n*) i; j\nesac\n(k; l\n) && m |\nn\ncat <<E; o\np; q\nE\nwhile r\ndo s; done";
+    let read = |padding: usize| {
+        let text = format!("#{}\n{script}", "-".repeat(padding));
+        let script = parse(&text, Dialect::Bash, Path::new("/work"), None);
+        (script.rejected, script.commands.iter().map(ToString::to_string).collect::<Vec<_>>())
+    };
+    let whole = read(0);
+    assert!(!whole.0);
+    for padding in (8 << 10) - script.len() - 2..8 << 10 {
+        assert_eq!(read(padding), whole, "{padding}");
+    }
+}

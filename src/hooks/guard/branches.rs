@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, rules};
+use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, losses, rules};
 use crate::config::Opt;
+use crate::git;
 use crate::shell::{Command, Git, Options, Word};
-use crate::{git, project};
 
 const PUSH_OPTIONS: &str = "f|force force-with-lease? force-if-includes d|delete mirror branches|all tags prune \
     n|dry-run repo= o|push-option= receive-pack= exec= recurse-submodules= signed?";
@@ -44,11 +44,7 @@ impl Switches {
 
     /// The switches in the same checkout, latest first.
     fn history(&self, git: &Git) -> impl Iterator<Item = Option<String>> {
-        let checkout = |dir: &Option<PathBuf>| {
-            dir.as_ref().and_then(|dir| {
-                dir.ancestors().find(|above| project::is_checkout(above)).map(PathBuf::from)
-            })
-        };
+        let checkout = |dir: &Option<PathBuf>| losses::checkout(dir.as_ref()?).map(PathBuf::from);
         let switches = self
             .0
             .iter()

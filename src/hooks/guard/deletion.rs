@@ -6,7 +6,7 @@ use super::losses::{self, CACHES, OUTPUTS};
 use super::places::{self, Target, is_within};
 use super::{Guard, rules};
 use crate::project;
-use crate::shell::{Access, Command, Effect, Options, Word, among};
+use crate::shell::{Access, Command, Effect, Options, Word, among, file_name};
 
 impl Guard<'_> {
     pub(super) fn check_deletion(&mut self, command: &Command, effect: &Effect) {
@@ -76,7 +76,7 @@ impl Guard<'_> {
             if is_cache(&shown) {
                 return;
             }
-            if target.is_search() && is_root() && !among(OUTPUTS, last_name(&shown)) {
+            if target.is_search() && is_root() && !among(OUTPUTS, file_name(&shown)) {
                 return self.report(&rules::DELETE_UNKNOWN, command, unknown("project"));
             }
             self.check_uncommitted(command, target);
@@ -84,7 +84,7 @@ impl Guard<'_> {
             let harm = format!("recursively delete {shown}, which is outside the project");
             self.report(&rules::DELETE_OUTSIDE, command, harm);
         } else if target.is_search()
-            && among("* ?*", last_name(&shown))
+            && among("* ?*", file_name(&shown))
             && !target.base.parent().is_some_and(|above| self.is_temporary(above))
         {
             // Other programs keep their sockets and work there too.
@@ -139,9 +139,5 @@ impl Guard<'_> {
 }
 
 fn is_cache(path: &str) -> bool {
-    among(CACHES, last_name(path))
-}
-
-fn last_name(path: &str) -> &str {
-    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
+    among(CACHES, file_name(path))
 }

@@ -89,7 +89,8 @@ pub(super) fn describe(files: &[String]) -> String {
     }
 }
 
-fn checkout(path: &Path) -> Option<&Path> {
+/// The checkout that holds `path`, whether or not it is the project's.
+pub(super) fn checkout(path: &Path) -> Option<&Path> {
     path.ancestors().find(|above| project::is_checkout(above))
 }
 

@@ -8,7 +8,9 @@ use super::walk::{self, Entry, Walker};
 use super::{Policy, Protection, built_in, refuse};
 use crate::client::Verdict;
 use crate::project::{Project, paths};
-use crate::shell::{Access, Command, Dialect, Effect, Options, Origin, Script, Sweep, among};
+use crate::shell::{
+    Access, Command, Dialect, Effect, Options, Origin, Script, Sweep, among, split_folder,
+};
 
 pub struct Reach<'a> {
     project: &'a Project,
@@ -134,7 +136,7 @@ impl<'a> Reach<'a> {
 
     /// In `$DIR/.env`, the name alone says enough.
     fn in_unknown_folder(&self, effect: &Effect) -> Verdict {
-        let name = effect.word.text.rsplit(['/', '\\']).next().unwrap_or_default();
+        let (_, name) = split_folder(&effect.word.text);
         let path = self.project.root.join(name);
         let is_spelt_out = !name.is_empty() && !name.contains(['$', '%', '`', '(', ')', '{', '}']);
         let protection =

@@ -61,6 +61,16 @@ pub(super) fn words(source: &str) -> Vec<&str> {
 }
 
 pub(super) fn segments(source: &str) -> Vec<Segment<'_>> {
+    split(source, source.len()).0
+}
+
+/// The start of `source`, up to the first end of a command that lies `length` bytes in or more.
+pub(super) fn first_commands(source: &str, length: usize) -> &str {
+    if source.len() <= length { source } else { &source[..split(source, length).1] }
+}
+
+/// The segments in the first `enough` bytes, with the rest of their last command, and their length.
+fn split(source: &str, enough: usize) -> (Vec<Segment<'_>>, usize) {
     let (mut done, mut current) = (Vec::new(), Segment::default());
     let mut heredocs: Vec<(usize, Heredoc)> = Vec::new();
     let (mut at, mut allowance) = (0, 4 * source.len());
@@ -96,6 +106,7 @@ pub(super) fn segments(source: &str) -> Vec<Segment<'_>> {
             at = scan::word_end(source, start);
             current.redirects.push(redirect(&rest[..digits], arrow, &source[start..at]));
         } else if let Some(end) = operator(&["&&", "||", "|&", "|", "&", ";", "(", ")", "\n"], 0) {
+            let ends_command = matches!(end, ";" | "\n") && !current.words.is_empty();
             done.push(Segment { end, ..std::mem::take(&mut current) });
             at += end.len();
             if end == "\n" {
@@ -106,6 +117,9 @@ pub(super) fn segments(source: &str) -> Vec<Segment<'_>> {
                     at = next;
                 }
             }
+            if at >= enough && ends_command && heredocs.is_empty() {
+                break;
+            }
         } else {
             let end = scan::word_end(source, at);
             current.words.push(&source[at..end]);
@@ -113,7 +127,7 @@ pub(super) fn segments(source: &str) -> Vec<Segment<'_>> {
         }
     }
     done.push(current);
-    done
+    (done, at)
 }
 
 /// The length of the `((…))` that `text` starts with. The allowance keeps a run of `(` linear.

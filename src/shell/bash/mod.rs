@@ -18,17 +18,36 @@ use self::skeleton::Skeleton;
 use super::Word;
 use super::machine::Machine;
 
-pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
-    let Some((parsed, skeleton)) = parse(source, machine.depth_left()) else {
-        return loose::read(machine, source, stdin);
-    };
-    if parsed.is_ok() {
-        return Reader { source, skeleton: &skeleton }.sequence(machine, &parsed.file.body, stdin);
+/// A syntax tree is many times the size of its text, so a long script is parsed piece by piece.
+const PIECE_LENGTH: usize = 8 << 10;
+
+pub(super) fn read(machine: &mut Machine, mut source: &str, stdin: Option<&Word>) -> Word {
+    let (mut output, mut length) = (Word::default(), PIECE_LENGTH);
+    while !source.is_empty() && !machine.stopped() {
+        let piece = loose::first_commands(source, length);
+        output.append(match parse(piece, machine.depth_left()) {
+            Some((parsed, skeleton)) if parsed.is_ok() => {
+                let reader = Reader { source: piece, skeleton: &skeleton };
+                reader.sequence(machine, &parsed.file.body, stdin)
+            }
+            Some((parsed, _)) if is_too_deep(&parsed) => {
+                machine.too_deep();
+                break;
+            }
+            // The piece may end inside a block.
+            _ if piece.len() < source.len() => {
+                length = 2 * piece.len();
+                continue;
+            }
+            _ => loose::read(machine, piece, stdin),
+        });
+        (source, length) = (&source[piece.len()..], PIECE_LENGTH);
     }
-    if parsed.terminal_error.is_some_and(|error| error.to_string().contains("too deep")) {
-        machine.too_deep();
-    }
-    loose::read(machine, source, stdin)
+    output
+}
+
+fn is_too_deep(parsed: &ParseResult) -> bool {
+    parsed.terminal_error.as_ref().is_some_and(|error| error.to_string().contains("too deep"))
 }
 
 fn parse(source: &str, max_depth: usize) -> Option<(ParseResult, Skeleton)> {

@@ -2,7 +2,7 @@
 
 use super::words;
 use crate::shell::machine::{Machine, is_stream};
-use crate::shell::{Access, Origin, Word};
+use crate::shell::{Access, Word};
 
 /// A redirection, with the source text of its target.
 #[derive(Clone, Copy)]
@@ -35,8 +35,7 @@ pub(super) fn redirected(
         match redirect {
             Redirect::Input(source) => {
                 let file = target(machine, source);
-                machine.script.dynamic |=
-                    file.text.starts_with("/dev/tcp/") || file.text.starts_with("/dev/udp/");
+
                 input = Some(machine.content(&file));
                 reads.push(file);
             }
@@ -60,6 +59,9 @@ pub(super) fn redirected(
     if reads.is_empty() && writes.is_empty() {
         return output;
     }
+    let mut targets = reads.iter().chain(writes.iter().map(|(file, ..)| file));
+    machine.script.dynamic |=
+        !targets.all(|it| it.text.starts_with("/dev/") && is_stream(&it.text));
     std::mem::swap(&mut machine.cwd, &mut cwd);
     let index = machine.owner(index);
     for file in &reads {
@@ -68,9 +70,7 @@ pub(super) fn redirected(
         }
     }
     for (file, append, stdout) in writes {
-        machine.script.dynamic |= !(file.text.starts_with("/dev/") && is_stream(&file.text));
-        let content =
-            if stdout { std::mem::take(&mut output) } else { Word::opaque(Origin::Plain) };
+        let content = if stdout { std::mem::take(&mut output) } else { Word::opaque() };
         machine.write(index, &file, content, append);
     }
     machine.cwd = cwd;

@@ -3,7 +3,7 @@
 use super::{braces, scan};
 use crate::shell::escapes::unescape;
 use crate::shell::machine::Machine;
-use crate::shell::model::file_name;
+use crate::shell::names::file_name;
 use crate::shell::variables::ARGUMENTS;
 use crate::shell::word::has_wildcards;
 use crate::shell::{Dialect, MAX_WORDS, Origin, Word};
@@ -169,6 +169,8 @@ impl<'m, 'a> Expansion<'m, 'a> {
             _ => 1 + name_length(&text[1..]),
         };
         if length == 1 {
+            // `$[…]` is an old spelling of `$((…))`.
+            self.machine.script.dynamic |= text.starts_with("$[");
             return (Word::literal("$"), 1);
         }
         (self.lookup(&text[1..length], &text[..length]), length)

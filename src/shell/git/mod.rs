@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 pub use commit::Commit;
 
-use super::model::resolve;
+use super::names::{program_name, resolve};
 use super::{Command, Dialect, Options, Word};
 
 const GLOBAL_OPTIONS: &str =
@@ -24,17 +24,34 @@ pub struct Git {
     dialect: Dialect,
 }
 
+impl Command {
+    pub fn git(&self) -> Option<Git> {
+        (self.program == "git").then(|| Git::read(self))?
+    }
+
+    /// Whether these are the leading words, however the program is spelt. git's global options
+    /// are skipped.
+    pub fn starts_with(&self, words: &[String]) -> bool {
+        let Some((first, rest)) = words.split_first() else { return false };
+        let leads = |args: &[Word], words: &[String]| {
+            args.len() >= words.len()
+                && args.iter().zip(words).all(|(arg, word)| arg.known && arg.text == *word)
+        };
+        let as_git = |git: Git| git.subcommand == rest[0] && leads(&git.args, &rest[1..]);
+        let program = program_name(first);
+        (self.program == program || program_name(&self.name.text) == program)
+            && (leads(&self.args, rest) || self.git().is_some_and(as_git))
+    }
+}
+
 impl Git {
-    pub(super) fn read(command: &Command) -> Option<Self> {
-        if command.program != "git" {
-            return None;
-        }
+    fn read(command: &Command) -> Option<Self> {
         let (globals, rest) = Options::leading(&command.args, GLOBAL_OPTIONS);
         let (subcommand, args) = rest.split_first()?;
         let mut git = Self {
             subcommand: subcommand.text.to_ascii_lowercase(),
             args: args.to_vec(),
-            dir: command.cwd.clone(),
+            dir: command.cwd.as_deref().map(PathBuf::from),
             config: settings(command, &globals),
             dialect: command.dialect,
         };

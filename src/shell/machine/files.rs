@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Machine;
 use crate::project::paths;
-use crate::shell::model::resolve;
+use crate::shell::names::resolve;
 use crate::shell::word::has_wildcards;
 use crate::shell::{Access, Effect, Origin, Word};
 
@@ -25,7 +25,7 @@ impl Machine<'_> {
         let target = self
             .path(target)
             .filter(|path| !target.glob && path.as_os_str().len() <= MAX_FOLDER_LENGTH);
-        self.previous_dir = std::mem::replace(&mut self.cwd, target);
+        self.previous_dir = std::mem::replace(&mut self.cwd, target.map(Into::into));
     }
 
     /// The folders that a word such as `packages/*/` stands for now, or else the word itself.
@@ -56,11 +56,11 @@ impl Machine<'_> {
             return piped.clone();
         }
         let Some(path) = self.path(file).filter(|_| !file.glob) else {
-            return Word::opaque(Origin::Plain);
+            return Word::opaque();
         };
         let content = self.files.get(&path).filter(|_| !self.stopped()).cloned();
         self.spend(content.as_ref().map_or(0, Word::size));
-        content.unwrap_or_else(|| Word::opaque(Origin::File(path)))
+        content.unwrap_or_else(|| Word::opaque_from(Origin::File(path)))
     }
 
     /// Records that a command touches the file that `word` names.
@@ -102,6 +102,18 @@ impl Machine<'_> {
         self.script.effects.last_mut()
     }
 
+    pub fn touch_all<'w>(
+        &mut self,
+        command: usize,
+        kind: Access,
+        words: impl IntoIterator<Item = &'w Word>,
+        recursive: bool,
+    ) {
+        for word in words {
+            self.touch(command, kind, word, recursive);
+        }
+    }
+
     /// Records a write, and remembers known content in case the script goes on to run the file.
     pub fn write(&mut self, command: usize, file: &Word, content: Word, append: bool) {
         self.spend(content.size());
@@ -131,7 +143,7 @@ pub(in crate::shell) fn is_stream(name: &str) -> bool {
     matches!(
         name,
         "" | "-" | "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/tty"
-    ) || name.starts_with("/dev/fd/")
+    ) || name.strip_prefix("/dev/fd/").is_some_and(|number| !number.contains('/'))
         || name.starts_with("<(")
         || name.starts_with(">(")
         || name.eq_ignore_ascii_case("nul")

@@ -5,11 +5,12 @@ mod functions;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub(super) use files::is_stream;
 
 use self::functions::Function;
-use super::model::likely_program;
+use super::names::likely_program;
 use super::variables::Variables;
 use super::{Command, Dialect, Origin, Script, Word, bash, cmd, powershell};
 
@@ -27,10 +28,10 @@ const MAX_TURNS: usize = 256;
 pub(super) struct Machine<'a> {
     pub script: Script,
     pub home: Option<&'a Path>,
-    pub cwd: Option<PathBuf>,
+    pub cwd: Option<Rc<Path>>,
     /// Where `cd -` and `popd` lead.
-    pub previous_dir: Option<PathBuf>,
-    pub pushed_dirs: Vec<Option<PathBuf>>,
+    pub previous_dir: Option<Rc<Path>>,
+    pub pushed_dirs: Vec<Option<Rc<Path>>>,
     pub variables: Variables,
     functions: BTreeMap<String, Function>,
     defined: Vec<String>,
@@ -62,7 +63,7 @@ impl<'a> Machine<'a> {
         Self {
             script: Script::default(),
             home,
-            cwd: Some(cwd.to_owned()),
+            cwd: Some(cwd.into()),
             previous_dir: None,
             pushed_dirs: Vec::new(),
             variables: Variables::default(),
@@ -131,13 +132,12 @@ impl<'a> Machine<'a> {
             cost += name.len() + value.map_or(size_of::<Word>(), Word::size);
             env.extend(value.map(|value| (name.clone(), value.clone())));
         }
-        self.spend(cost + self.cwd.as_ref().map_or(0, |cwd| cwd.as_os_str().len()));
+        self.spend(cost);
         if self.stopped() {
-            return Word::opaque(Origin::Plain);
+            return Word::opaque();
         }
         let Context { dialect, remote, inline, wrapped, .. } = self.context;
         if !wrapped {
-            self.script.outermost.push(index);
             self.script.dynamic |= !(name.known && args.iter().all(|word| word.known));
         }
         let runs_input = name.is_input() && !remote;
@@ -155,7 +155,7 @@ impl<'a> Machine<'a> {
             runs_download,
             runs_input,
             forks_itself: false,
-            as_typed: false,
+            wrapped,
         };
         self.script.commands.push(command.clone());
         self.context.wrapped = true;
@@ -165,13 +165,18 @@ impl<'a> Machine<'a> {
         output
     }
 
+    /// Runs `words` as a child process.
+    pub fn start(&mut self, words: Vec<Word>, stdin: Option<Word>) -> Word {
+        self.isolated(|machine| machine.nested(|machine| machine.call(words, stdin)))
+    }
+
     /// Goes one level deeper, unless a limit forbids it. Changes to the context end with `inner`.
     pub fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Word) -> Word {
         if self.depth > MAX_DEPTH {
             self.too_deep();
         }
         if self.stopped() {
-            return Word::opaque(Origin::Plain);
+            return Word::opaque();
         }
         let context = self.context;
         self.depth += 1;
@@ -221,7 +226,7 @@ impl<'a> Machine<'a> {
             "LOCALAPPDATA" => self.home?.join("AppData/Local"),
             "APPDATA" => self.home?.join("AppData/Roaming"),
             "USER" | "USERNAME" | "LOGNAME" => self.home?.file_name()?.into(),
-            "PWD" => self.cwd.clone()?,
+            "PWD" => self.cwd.as_deref()?.to_owned(),
             "TMPDIR" | "TEMP" | "TMP" => std::env::temp_dir(),
             "IFS" => " \t\n".into(),
             "SYSTEMDRIVE" => "C:".into(),

@@ -1,6 +1,6 @@
 //! PowerShell's built-in aliases.
 
-use crate::shell::model::program_name;
+use crate::shell::names::program_name;
 use crate::shell::programs::is_switch;
 use crate::shell::{Word, among};
 

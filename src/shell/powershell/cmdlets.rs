@@ -6,7 +6,7 @@ use super::table::{Kind, PARAMETERS, kind};
 use super::{collect, dotnet};
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, narrowed, transfer};
-use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash};
+use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash, split_folder};
 
 /// What may stand before a path to say that it is a file's.
 const PROVIDER: &str = "filesystem::";
@@ -133,10 +133,15 @@ impl<'c> Call<'c, '_> {
             Kind::Start => self.start()?,
             Kind::Download => {
                 for file in self.options.values("outfile") {
-                    self.machine.write(self.index, file, Word::opaque(Origin::Download), false);
+                    self.machine.write(
+                        self.index,
+                        file,
+                        Word::opaque_from(Origin::Download),
+                        false,
+                    );
                 }
                 self.touch(Access::Read, self.options.value("infile").cloned().as_slice(), false);
-                return Some(Word::opaque(Origin::Download));
+                return Some(Word::opaque_from(Origin::Download));
             }
             Kind::Search => {}
         }
@@ -174,9 +179,8 @@ impl<'c> Call<'c, '_> {
     }
 
     fn touch(&mut self, kind: Access, paths: &[Word], recursive: bool) {
-        for path in paths.iter().filter(|path| is_file_system(path)) {
-            self.machine.touch(self.index, kind, path, recursive);
-        }
+        let files = paths.iter().filter(|path| is_file_system(path));
+        self.machine.touch_all(self.index, kind, files, recursive);
     }
 
     /// Narrows `paths` to what `-Include` or `-Filter` picks below them.
@@ -200,8 +204,7 @@ impl<'c> Call<'c, '_> {
                 break;
             }
             // A wildcard in the last part of the path picks names, as a filter does.
-            let (parent, last) =
-                folder.text.split_at(folder.text.rfind(['/', '\\']).map_or(0, |at| at + 1));
+            let (parent, last) = split_folder(&folder.text);
             let (folder, name) = match last {
                 _ if !folder.glob || !last.contains(['*', '?']) => (folder.clone(), name.clone()),
                 _ => (

@@ -2,7 +2,7 @@
 
 use super::cursor::{DASHES, DOUBLE_QUOTES, SINGLE_QUOTES, ends_word};
 use super::{Reader, aliases, collect, table};
-use crate::shell::{Origin, Word};
+use crate::shell::Word;
 
 impl Reader<'_, '_, '_> {
     /// One part of a pipeline.
@@ -64,7 +64,7 @@ impl Reader<'_, '_, '_> {
             let content = if arrow.starts_with(['>', '1', '*']) {
                 std::mem::take(&mut output)
             } else {
-                Word::opaque(Origin::Plain)
+                Word::opaque()
             };
             let index = self.machine.owner(index);
             self.machine.write(index, &file, as_text(&content), arrow.ends_with(">>"));
@@ -75,7 +75,7 @@ impl Reader<'_, '_, '_> {
     fn call(&mut self, name: Word, mut args: Vec<Word>, mut input: Option<Word>) -> Word {
         let defined = self.machine.variables.get(&aliases::key(&name.text));
         let program = aliases::resolve(&defined.unwrap_or(&name).text, &args);
-        if !table::is_modelled(&program) {
+        if table::kind(&program).is_none() {
             // A program gets each item of an array as an argument, but `a,b` as it was typed.
             args = args
                 .iter()
@@ -130,13 +130,10 @@ impl Reader<'_, '_, '_> {
         if let Some(input) = input.filter(|_| rest.starts_with('{')) {
             return self.block_for_each("_", input).spelled("{…}");
         }
-        if rest.starts_with(['(', '{']) || rest.starts_with("@(") || rest.starts_with("@{") {
-            return self.operand().unwrap_or_default();
-        }
-        if rest.starts_with(SINGLE_QUOTES)
+        let literal = rest.strip_prefix('@').unwrap_or(rest);
+        if literal.starts_with(['(', '{', '\'', '"'])
+            || rest.starts_with(SINGLE_QUOTES)
             || rest.starts_with(DOUBLE_QUOTES)
-            || rest.starts_with("@'")
-            || rest.starts_with("@\"")
         {
             return self.operand().unwrap_or_default();
         }

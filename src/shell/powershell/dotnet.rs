@@ -17,7 +17,7 @@ pub(super) fn member(
         (Some(class), Some(arguments)) => call(machine, class, member, arguments),
         _ if among("fullname path providerpath tostring trim", member) => Some(value.clone()),
         (_, Some(_)) if among("downloadstring downloaddata getstringasync", member) => {
-            Some(Word::opaque(Origin::Download))
+            Some(Word::opaque_from(Origin::Download))
         }
         (_, Some(arguments))
             if member == "delete" && (value.glob || matches!(value.origin, Origin::List(_))) =>
@@ -72,11 +72,8 @@ pub(super) fn call(
     } else if class == "io.streamwriter"
         || (class == "io.file" && starts("write append create open"))
     {
-        let content = if starts("write append") {
-            Word::join(rest.first(), "")
-        } else {
-            Word::opaque(Origin::Plain)
-        };
+        let content =
+            if starts("write append") { Word::join(rest.first(), "") } else { Word::opaque() };
         machine.write(index, first, content, starts("append"));
     } else if method == "delete" {
         machine.touch(

@@ -70,7 +70,7 @@ impl Reader<'_, '_, '_> {
             let value = match (operator, old) {
                 ("=", _) => new,
                 ("+=", Some(old)) => add(old, new),
-                _ => Word::opaque(Origin::Plain),
+                _ => Word::opaque(),
             }
             .spelled(&format!("${key}"));
             if key.contains(|letter: char| letter.is_ascii_uppercase()) {
@@ -109,7 +109,7 @@ impl Reader<'_, '_, '_> {
                     self.cursor = ahead;
                     return Some(self.nested(|reader| reader.operand().unwrap_or_default()));
                 }
-                Word::opaque(Origin::Plain)
+                Word::opaque()
             }
             _ => self.string().or_else(|| {
                 Some(self.cursor.name()).filter(|name| !name.is_empty()).map(Word::literal)
@@ -213,5 +213,5 @@ fn add(mut left: Word, right: Word) -> Word {
 pub(super) fn derived<'w>(sources: impl IntoIterator<Item = &'w Word>) -> Word {
     let download =
         sources.into_iter().flat_map(Word::items).any(|source| source.origin == Origin::Download);
-    Word::opaque(if download { Origin::Download } else { Origin::Plain })
+    Word::opaque_from(if download { Origin::Download } else { Origin::Plain })
 }

@@ -11,7 +11,7 @@ mod table;
 
 use self::cursor::Cursor;
 use super::machine::Machine;
-use super::{Origin, Word, among};
+use super::{Word, among};
 
 pub(super) use cmdlets::follow as follow_cmdlet;
 
@@ -176,7 +176,7 @@ impl<'s> Reader<'_, '_, 's> {
             },
         );
         // Which branch gives the value is not known.
-        if output == Word::default() { output } else { Word::opaque(Origin::Plain) }
+        if output == Word::default() { output } else { Word::opaque() }
     }
 
     fn foreach(&mut self) -> Word {

@@ -61,13 +61,8 @@ const CMDLETS: &[(&str, Kind)] = &[
     ("invoke-webrequest invoke-restmethod", Kind::Download),
 ];
 
-pub(super) fn is_modelled(program: &str) -> bool {
-    kind(program).is_some()
-}
-
 pub(super) fn kind(program: &str) -> Option<Kind> {
-    CMDLETS
-        .iter()
-        .find(|(names, _)| program.contains('-') && among(names, program))
-        .map(|(_, kind)| *kind)
+    // Only a cmdlet has a dash, and most commands are none.
+    let cmdlet = Some(program).filter(|program| program.contains('-'))?;
+    CMDLETS.iter().find(|(names, _)| among(names, cmdlet)).map(|(_, kind)| *kind)
 }

@@ -2,7 +2,7 @@
 
 use super::{among, shells};
 use crate::shell::machine::Machine;
-use crate::shell::model::program_name;
+use crate::shell::names::program_name;
 use crate::shell::word::INPUT;
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word};
 
@@ -17,17 +17,13 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         "parallel" => parallel(machine, command, index),
         _ => return None,
     }
-    Some(Word::opaque(Origin::Plain))
+    Some(Word::opaque())
 }
 
 /// Runs `template` with `item` in the place of each `marker`.
 pub(super) fn run_with(machine: &mut Machine, template: &[Word], marker: &str, item: &Word) {
     let words = template.iter().map(|word| fill(machine, word, marker, item)).collect();
-    run(machine, words);
-}
-
-fn run(machine: &mut Machine, words: Vec<Word>) {
-    machine.isolated(|machine| machine.nested(|machine| machine.call(words, None)));
+    machine.start(words, None);
 }
 
 fn fill(machine: &mut Machine, word: &Word, marker: &str, item: &Word) -> Word {
@@ -40,6 +36,11 @@ fn fill(machine: &mut Machine, word: &Word, marker: &str, item: &Word) -> Word {
         filled.append(word.with_text(part));
     }
     filled
+}
+
+/// The text that stands for an item.
+fn marker<'o>(options: &'o Options, flag: &str) -> &'o str {
+    options.value(flag).filter(|word| !word.text.is_empty()).map_or("{}", |word| &word.text)
 }
 
 fn input_items(
@@ -73,13 +74,8 @@ fn xargs(machine: &mut Machine, command: &Command, index: usize) {
     if template.is_empty() {
         return;
     }
-    let marker = ["I", "J", "replace"].into_iter().find(|name| options.has(name)).map(|name| {
-        options
-            .value(name)
-            .map(|marker| marker.text.as_str())
-            .filter(|marker| !marker.is_empty())
-            .unwrap_or("{}")
-    });
+    let flag = ["I", "J", "replace"].into_iter().find(|name| options.has(name));
+    let marker = flag.map(|flag| marker(&options, flag));
     if let Some(file) = options.value("arg-file") {
         machine.touch(index, Access::Read, file, false);
     }
@@ -91,7 +87,7 @@ fn xargs(machine: &mut Machine, command: &Command, index: usize) {
             .turns(items, INPUT)
             .iter()
             .for_each(|item| run_with(machine, template, marker, item)),
-        None => run(machine, [template, &items].concat()),
+        None => drop(machine.start([template, &items].concat(), None)),
     }
 }
 
@@ -107,35 +103,26 @@ fn parallel(machine: &mut Machine, command: &Command, index: usize) {
         Some(_) => vec![Word::unknown(INPUT)],
         None => input_items(machine, command, &options, true),
     };
-    let marker = options
-        .value("I")
-        .map(|marker| marker.text.as_str())
-        .filter(|marker| !marker.is_empty())
-        .unwrap_or("{}");
+    let marker = marker(&options, "I");
     let marked = template.iter().any(|word| word.text.contains(marker));
     if listed.first().is_none_or(|separator| separator.text != ":::") {
         note_input_as_code(machine, index, template, marked.then_some(marker));
     }
     for item in machine.turns(items, INPUT) {
-        match template {
-            [] => {
-                drop(machine.isolated(|machine| {
-                    shells::execute(machine, index, &item, Dialect::Bash, None)
-                }))
+        let code = match template {
+            [] => item,
+            [line] if marked => fill(machine, line, marker, &item),
+            [line] => Word::join([line, &item], " "),
+            _ if marked => {
+                run_with(machine, template, marker, &item);
+                continue;
             }
-            [line] => {
-                let code = if marked {
-                    fill(machine, line, marker, &item)
-                } else {
-                    Word::join([line, &item], " ")
-                };
-                machine.isolated(|machine| {
-                    shells::execute(machine, index, &code, Dialect::Bash, None)
-                });
+            _ => {
+                machine.start([template, &[item]].concat(), None);
+                continue;
             }
-            _ if marked => run_with(machine, template, marker, &item),
-            _ => run(machine, [template, &[item]].concat()),
-        }
+        };
+        machine.isolated(|machine| shells::execute(machine, index, &code, Dialect::Bash, None));
     }
 }
 

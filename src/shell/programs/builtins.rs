@@ -60,7 +60,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
 
 fn read(machine: &mut Machine, command: &Command) {
     let options = Options::read(&command.args, "a= d= i= n= N= p= t? u=");
-    let input = command.stdin.clone().unwrap_or_else(|| Word::opaque(Origin::Plain));
+    let input = command.stdin.clone().unwrap_or_else(|| Word::opaque());
     if let ("read", [name]) = (command.program.as_str(), options.operands.as_slice())
         && options.are_all_in("r")
         && input.known

@@ -20,7 +20,7 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     touch_all(machine, index, Access::Read, &options.marked('<').collect::<Vec<_>>(), false);
     for file in options.marked('>') {
         let origin = if among("curl wget", program) { Origin::Download } else { Origin::Plain };
-        machine.write(index, file, Word::opaque(origin), false);
+        machine.write(index, file, Word::opaque_from(origin), false);
     }
     let (operands, recursive) = (options.operands.as_slice(), options.has("recursive"));
     let after = |count: usize| operands.get(count..).unwrap_or_default();
@@ -36,7 +36,7 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
         }
         Role::Write if among("tee sponge", program) => {
             for file in operands {
-                let content = command.stdin.clone().unwrap_or_else(|| Word::opaque(Origin::Plain));
+                let content = command.stdin.clone().unwrap_or_else(|| Word::opaque());
                 machine.write(index, file, content, options.has("append"));
             }
         }

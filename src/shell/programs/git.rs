@@ -4,7 +4,7 @@ use super::transfer::{Transfer, transfer};
 use super::{among, patch, shells};
 use crate::project::paths;
 use crate::shell::machine::Machine;
-use crate::shell::{Access, Command, Dialect, Git, Options, Origin, Word};
+use crate::shell::{Access, Command, Dialect, Git, Options, Word};
 
 /// Variables and settings whose values git gives to a shell.
 const CODE_VARIABLES: &str =
@@ -23,7 +23,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         return Some(Word::literal(root.to_string_lossy()));
     }
     machine.isolated(|machine| {
-        machine.cwd.clone_from(&git.dir);
+        machine.cwd = git.dir.as_deref().map(Into::into);
         touch_files(machine, &git, index);
         if git.subcommand == "apply" {
             let options = Options::read(&git.args, "check|stat|numstat|summary|cached|inert p=");
@@ -35,7 +35,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
             shells::execute(machine, index, &code, Dialect::Bash, None);
         }
     });
-    Some(Word::opaque(Origin::Plain))
+    Some(Word::opaque())
 }
 
 fn code(command: &Command, git: &Git) -> Vec<Word> {

@@ -16,7 +16,7 @@ mod windows;
 mod wrappers;
 
 use super::machine::Machine;
-use super::{Command, Word, powershell};
+use super::{Command, Word, among, powershell};
 
 pub(super) use output::narrowed;
 pub(super) use shells::execute;
@@ -43,10 +43,4 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         files::record(machine, command, index);
         output
     })
-}
-
-/// Whether the space-separated `names` include `name`.
-pub(crate) fn among(names: &str, name: &str) -> bool {
-    // Most lists do not hold the name at all, and a plain search finds that out far sooner.
-    names.contains(name) && names.split_ascii_whitespace().any(|candidate| candidate == name)
 }

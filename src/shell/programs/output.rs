@@ -5,7 +5,7 @@ use base64::Engine;
 use super::among;
 use crate::shell::escapes::unescape;
 use crate::shell::machine::Machine;
-use crate::shell::model::file_name;
+use crate::shell::names::file_name;
 use crate::shell::{Command, Dialect, Options, Origin, Word};
 
 const DOWNLOADERS: &str = "curl wget fetch http https xh aria2c nc ncat";
@@ -15,16 +15,16 @@ const FILTERS: &str = "sort uniq head tail grep egrep rg tac shuf";
 pub(super) fn predict(machine: &mut Machine, command: &Command) -> Word {
     known(machine, command).unwrap_or_else(|| {
         match command.stdin.as_ref().map(|input| &input.origin) {
-            _ if among(DOWNLOADERS, &command.program) => Word::opaque(Origin::Download),
-            Some(Origin::Download) => Word::opaque(Origin::Download),
+            _ if among(DOWNLOADERS, &command.program) => Word::opaque_from(Origin::Download),
+            Some(Origin::Download) => Word::opaque_from(Origin::Download),
             Some(Origin::List(items)) if among(FILTERS, &command.program) => {
                 Word::list(items.iter().map(narrowed).collect())
             }
             // Any of these lines may come out, which matters if a shell reads them.
             Some(Origin::Plain) if among(FILTERS, &command.program) => {
-                Word::join([&Word::opaque(Origin::Plain)].into_iter().chain(&command.stdin), "\n")
+                Word::join([&Word::opaque()].into_iter().chain(&command.stdin), "\n")
             }
-            _ => Word::opaque(Origin::Plain),
+            _ => Word::opaque(),
         }
     })
 }

@@ -63,11 +63,7 @@ pub(in crate::shell) fn execute(
         .filter(|line| !line.is_opaque())
         .map(|line| line.text.as_str())
         .collect();
-    if lines.is_empty() {
-        Word::opaque(Origin::Plain)
-    } else {
-        machine.read(&lines.join("\n"), dialect, stdin)
-    }
+    if lines.is_empty() { Word::opaque() } else { machine.read(&lines.join("\n"), dialect, stdin) }
 }
 
 /// The code in a script file, or on standard input if no file is named.

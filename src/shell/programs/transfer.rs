@@ -2,8 +2,8 @@
 
 use crate::project::paths;
 use crate::shell::machine::Machine;
-use crate::shell::model::file_name;
-use crate::shell::{Access, Options, Origin, Word};
+use crate::shell::names::file_name;
+use crate::shell::{Access, Options, Word};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::shell) enum Transfer {
@@ -82,7 +82,7 @@ fn transfer_one(
         machine.write(
             index,
             destination,
-            if how == Transfer::Link { Word::opaque(Origin::Plain) } else { content },
+            if how == Transfer::Link { Word::opaque() } else { content },
             false,
         );
     }

@@ -3,7 +3,7 @@
 use super::among;
 use super::transfer::{Transfer, transfer};
 use crate::shell::machine::Machine;
-use crate::shell::{Access, Command, Dialect, Origin, Word};
+use crate::shell::{Access, Command, Dialect, Word, split_folder};
 
 const IN_CMD: &str = "rd rmdir del erase copy move ren rename type more start";
 const ANYWHERE: &str = "rd del xcopy robocopy findstr";
@@ -24,16 +24,13 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     let files: Vec<_> = operands.into_iter().map(|word| word.clone().globbed()).collect();
     let files: Vec<_> = files.iter().collect();
     let mut touch = |kind, files: &[&Word], recursive| {
-        for file in files {
-            machine.touch(index, kind, file, recursive);
-        }
+        machine.touch_all(index, kind, files.iter().copied(), recursive)
     };
     match (program, files.as_slice()) {
         ("del" | "erase", _) if has("s") => {
             // `del /s` looks for the name in every folder below.
             for file in &files {
-                let (folder, name) =
-                    file.text.split_at(file.text.rfind(['/', '\\']).map_or(0, |at| at + 1));
+                let (folder, name) = split_folder(&file.text);
                 let name = if name == "*.*" { "*" } else { name };
                 let everywhere = file.with_text(format!("{folder}**/{name}"));
                 touch(Access::Delete, &[if file.glob { &everywhere } else { file }], true);
@@ -64,13 +61,11 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
             let words = command.args.iter().skip_while(|word| {
                 is_switch(&word.text) || word.text.is_empty() || word.text.contains(' ')
             });
-            machine.isolated(|machine| {
-                machine.nested(|machine| machine.call(words.cloned().collect(), None))
-            });
+            machine.start(words.cloned().collect(), None);
         }
         _ => {}
     }
-    Some(Word::opaque(Origin::Plain))
+    Some(Word::opaque())
 }
 
 /// `/s`, `/s/q`, `/a:h` or `/mir`, but not `/srv/data`.

@@ -41,13 +41,11 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         calls::skim(machine, index, language, &code.text);
     });
     files::record(machine, command, index);
-    Some(Word::opaque(Origin::Plain))
+    Some(Word::opaque())
 }
 
 /// `python -m pip install` is `pip install`.
 fn module(machine: &mut Machine, command: &Command) -> Option<Word> {
     let flag = command.args.iter().position(|word| word.text == "-m")?;
-    let words = command.args[flag + 1..].to_vec();
-    let stdin = command.stdin.clone();
-    Some(machine.isolated(|machine| machine.nested(|machine| machine.call(words, stdin))))
+    Some(machine.start(command.args[flag + 1..].to_vec(), command.stdin.clone()))
 }
