@@ -3,6 +3,7 @@
 mod braces;
 pub mod paths;
 mod patterns;
+mod temp;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use paths::Flavour;
 use patterns::Names;
 pub use patterns::{Patterns, Subject};
+pub use temp::TempFolders;
 
 use crate::files;
 

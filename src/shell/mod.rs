@@ -21,7 +21,7 @@ pub use bash::outline;
 pub use escapes::unescape;
 pub use git::{Commit, Git};
 pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
-pub use model::{Access, Command, Dialect, Effect, Script};
+pub use model::{Access, Command, Dialect, Effect, Query, Script};
 pub use names::program_name;
 pub(crate) use names::{among, file_name, split_folder};
 pub use options::Options;

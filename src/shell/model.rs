@@ -6,8 +6,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Word;
 use super::names::resolve;
+use super::{Options, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -21,6 +21,7 @@ pub struct Script {
     /// In execution order. A wrapper such as `sudo` comes before the command that it wraps.
     pub commands: Vec<Command>,
     pub effects: Vec<Effect>,
+    pub queries: Vec<Query>,
     /// The stated limit that the text passed. The rest of it was not read.
     pub limit: Option<String>,
     /// The parser refused the text, so the commands are a conservative reading of it.
@@ -86,6 +87,11 @@ pub struct Command {
 }
 
 impl Command {
+    /// Whether a cmdlet is told only to say what it would do.
+    pub fn is_what_if(&self) -> bool {
+        Options::cmdlet(&self.args, "wi|whatif").has("whatif")
+    }
+
     pub fn env(&self, name: &str) -> Option<&Word> {
         self.env.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
@@ -142,4 +148,16 @@ pub struct Effect {
     pub append: bool,
     /// A deletion is half of a move, so the content lives on.
     pub moved: bool,
+    /// A write happens only if the file is not there, as with `cp -n` or after a test for it.
+    pub only_creates: bool,
+    /// A read fills variables and shows nothing by itself, as `source` does.
+    pub loads: bool,
+}
+
+/// Text that a database is given: SQL, a Redis command, or a call in a client's own language.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// Index into [`Script::commands`].
+    pub command: usize,
+    pub text: String,
 }

@@ -5,9 +5,10 @@ use super::Word;
 /// Arguments sorted into flags and operands by a spec such as `"a|all m|message= S|sign? amend"`.
 ///
 /// An entry lists a flag's spellings, and the last one is its name here. It ends in `=` if the
-/// flag takes a value, in `?` if it takes only an attached value, and in `<` or `>` if its value is
-/// a file that is read or written. Short flags may be bundled. Long flags may be abbreviated, and
-/// the first entry that fits wins. A flag that the spec lacks takes no value and keeps its spelling.
+/// flag takes a value, in `?` if it takes only an attached value, in `<` or `>` if its value is a
+/// file that is read or written, and in `&` if a name comes before its value. Short flags may be
+/// bundled. Long flags may be abbreviated, and the first entry that fits wins. A flag that the spec
+/// lacks takes no value and keeps its spelling.
 #[derive(Debug, Default)]
 pub struct Options<'a> {
     flags: Vec<Flag<'a>>,
@@ -32,7 +33,7 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn find(spec: &'a str, fits: impl Fn(&str) -> bool) -> Option<Self> {
         spec.split_ascii_whitespace().find_map(|entry| {
-            let names = entry.trim_end_matches(['=', '?', '<', '>']);
+            let names = entry.trim_end_matches(['=', '?', '<', '>', '&']);
             let name = names.rsplit('|').next()?;
             names
                 .split('|')
@@ -47,7 +48,7 @@ impl<'a> Entry<'a> {
     }
 
     fn needs_value(self) -> bool {
-        matches!(self.mark, Some('=' | '<' | '>'))
+        matches!(self.mark, Some('=' | '<' | '>' | '&'))
     }
 }
 
@@ -163,7 +164,8 @@ impl<'a> Options<'a> {
                 && flag.value.is_none()
                 && flag.entry.needs_value()
                 && !flag.negated
-                && let Some((value, rest)) = args.split_first()
+                && let Some([value, rest @ ..]) =
+                    args.get(usize::from(flag.entry.mark == Some('&'))..)
             {
                 flag.value = Some(value.clone());
                 args = rest;

@@ -2,11 +2,14 @@
 
 use super::{Command, Options, Word};
 
-const GREP: &str = "e|regexp= f|file= A|after-context= B|before-context= C|context= m|max-count= d= \
-    include= exclude= exclude-dir= v|invert-match F|fixed-strings";
-const RIPGREP: &str = "e|regexp= f|file= g|glob|iglob|include= t|type= T|type-not= A|after-context= \
-    B|before-context= C|context= m|max-count= r|replace= j|threads= M|max-columns= d|max-depth= color= \
-    sort= v|invert-match F|fixed-strings .|hidden u|unrestricted no-ignore";
+pub(super) const GREP: &str = "e|regexp|script= f|file< r|R|recursive A|after-context= \
+    B|before-context= C|context= m|max-count= d= include= exclude= exclude-dir= v|invert-match \
+    F|fixed-strings q|l|L|c|quiet|silent|count|files-with-matches|files-without-match|inert";
+pub(super) const RIPGREP: &str = "e|regexp|script= f|file< g|glob|iglob|include= t|type= T|type-not= \
+    type-add= A|after-context= B|before-context= C|context= m|max-count= r|replace= j|threads= \
+    M|max-columns= d|max-depth= max-filesize= E|encoding= engine= color= colors= sort= sortr= \
+    ignore-file= pre|runs= pre-glob= v|invert-match F|fixed-strings .|hidden u|unrestricted \
+    no-ignore-vcs|no-ignore q|l|c|quiet|count|files|files-with-matches|files-without-match|inert";
 
 #[derive(Debug, Default)]
 pub struct Sweep {
@@ -44,8 +47,8 @@ impl Command {
             }
         };
         let options = Options::read(&self.args, spec);
-        let mut patterns: Vec<_> = options.values("regexp").collect();
-        patterns.extend(options.operands.first().filter(|_| !options.has("regexp")));
+        let mut patterns: Vec<_> = options.values("script").collect();
+        patterns.extend(options.operands.first().filter(|_| !options.has("script")));
         if options.has_any("invert-match file") || patterns.iter().any(|pattern| !pattern.known) {
             patterns.clear();
         }

@@ -29,6 +29,9 @@ pub enum Origin {
     File(PathBuf),
     /// It lists these items, as `find`, `Get-ChildItem` and PowerShell arrays do.
     List(Vec<Word>),
+    /// It is a wildcard that leaves out what these patterns match, as `find -not -path` does. They
+    /// are matched against `/` and the path below the searched folder, and `*` takes in slashes.
+    Except(Vec<String>),
 }
 
 impl Default for Word {
@@ -65,8 +68,14 @@ impl Word {
     }
 
     /// No part of the text is known.
-    pub(super) fn is_opaque(&self) -> bool {
+    pub(crate) fn is_opaque(&self) -> bool {
         !self.known && self.text.split(OPAQUE).all(|rest| rest.trim().is_empty())
+    }
+
+    /// It starts with known text, and each unknown part is spelt as the substitution that gives it.
+    pub(super) fn is_spelt_out(&self) -> bool {
+        let starts_known = self.text.starts_with(char::is_alphanumeric);
+        starts_known && self.text.contains("$(") && !self.text.contains(OPAQUE)
     }
 
     /// Gives wholly unknown text the spelling of the expression that produced it.
@@ -140,6 +149,9 @@ impl Word {
         let own = size_of::<Self>() + self.text.len();
         match &self.origin {
             Origin::List(items) => own + items.iter().map(Self::size).sum::<usize>(),
+            Origin::Except(patterns) => {
+                own + patterns.iter().map(|it| size_of::<String>() + it.len()).sum::<usize>()
+            }
             _ => own,
         }
     }

@@ -86,7 +86,9 @@ fn an_entry_for_looking_covers_neither_changes_nor_other_programs() {
     for command in [
         "find src -name '*.o' -delete",
         "find src -exec touch {} +",
+        "find . -fprint a",
         "sed -n -i 1p a",
+        "sed -n '1e touch a' a",
         "git log --output=a",
         "git -c core.pager=x log",
     ] {

@@ -143,6 +143,7 @@ fn the_target_decides_a_deletion() {
         delete-uncommitted rm -rf feature
         delete-uncommitted rm -rf s*
         delete-uncommitted git rm -rf src
+        delete-uncommitted git rm -f src/cart.rs
         delete-unknown cd "$somewhere" && rm -rf dist
         delete-unknown dir=dist; [ -n "$CI" ] && dir=~; rm -rf "$dir"
         delete-unknown dir=dist; sh -c 'rm -rf $dir/'
@@ -254,31 +255,4 @@ fn options_change_the_rules() {
 fn the_monitor_tool_is_a_shell_too() {
     let event = tool("Monitor", json!({ "command": "rm -rf ~" }));
     assert_eq!(Project::new().hook("guard", event).decision(), "deny");
-}
-
-#[test]
-fn a_large_heredoc_passes_and_hides_nothing_after_it() {
-    let project = Project::new();
-    let heredoc =
-        format!("cat > big.txt <<'E'\n{}E\n", "git reset --hard is prose\n".repeat(40_000));
-    assert!(project.hook("guard", bash(&heredoc)).is_silent());
-    assert_eq!(project.hook("guard", bash(&format!("{heredoc}rm -rf ~"))).decision(), "deny");
-}
-
-#[test]
-fn past_a_limit_it_asks_and_names_the_limit() {
-    let project = Project::new();
-    for (event, cause) in [
-        (bash(&"echo $(".repeat(5_000)), "16 levels"),
-        (bash(&format!("{}ls{}", "( ".repeat(5_000), " )".repeat(5_000))), "16 levels"),
-        (bash(&"sudo ".repeat(5_000)), "16 levels"),
-        (powershell(&"$(".repeat(5_000)), "16 levels"),
-        (bash(&format!("echo {}", "{a,b}".repeat(40))), "10000 words"),
-        (bash(&format!("a=word; {}", "a=$a$a; ".repeat(60))), "64 MB"),
-        (bash(&"true | ".repeat(10_001)), "10000 commands"),
-        (bash(&format!("rm -r {}*", "a/".repeat(50_000))), "256 folders"),
-    ] {
-        let reply = project.hook("guard", event);
-        assert!(reply.decision() == "ask" && reply.reason().contains(cause), "{reply}");
-    }
 }

@@ -20,6 +20,7 @@ mod format;
 mod git_dirty;
 mod git_hooks;
 mod guard;
+mod guard_limits;
 mod guard_programs;
 mod guard_properties;
 mod harness;

@@ -2,13 +2,17 @@
 
 use std::path::PathBuf;
 
+use super::settings::Settings;
 use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, losses, rules};
 use crate::config::Opt;
 use crate::git;
-use crate::shell::{Command, Git, Options, Word};
+use crate::shell::{Command, Git, Options, Word, among};
 
 const PUSH_OPTIONS: &str = "f|force force-with-lease? force-if-includes d|delete mirror branches|all tags prune \
     n|dry-run repo= o|push-option= receive-pack= exec= recurse-submodules= signed?";
+
+/// How far a push looks through a remote's refspecs, and a command through earlier switches.
+const MAX_LOOKED_AT: usize = 64;
 
 /// The branches that earlier commands of the script switch to, by checkout. `None` is unknown.
 #[derive(Default)]
@@ -49,7 +53,7 @@ impl Switches {
             .0
             .iter()
             .rev()
-            .take(64)
+            .take(MAX_LOOKED_AT)
             .filter(move |(dir, _)| *dir == git.dir || checkout(dir) == checkout(&git.dir));
         switches.map(|(_, name)| name.clone())
     }
@@ -77,8 +81,6 @@ impl Guard<'_> {
         if options.has("dry-run") {
             return;
         }
-        let by_flag = UPDATE_FLAGS.iter().find(|(flags, _)| options.has_any(flags));
-        let by_flag = by_flag.map_or(Update::Plain, |(_, update)| *update);
         if options.has("prune") {
             self.report(
                 &rules::GIT_DELETE_REF,
@@ -86,18 +88,9 @@ impl Guard<'_> {
                 "delete the remote's branches that do not exist here",
             );
         }
-        let refspecs = options.operands.get(1..).unwrap_or_default();
-        if refspecs.is_empty() && by_flag != Update::Plain {
-            let branch = if options.has_any("all mirror") {
-                Some("*".to_owned())
-            } else if options.has("tags") {
-                None
-            } else {
-                self.implied_destination(git)
-            };
-            self.check_update(command, by_flag, branch.as_deref());
-        }
-        for refspec in refspecs {
+        let by_flag = UPDATE_FLAGS.iter().find(|(flags, _)| options.has_any(flags));
+        let by_flag = by_flag.map_or(Update::Plain, |(_, update)| *update);
+        for refspec in &self.refspecs(git, &options) {
             let (source, destination) =
                 refspec.text.split_once(':').unwrap_or((&refspec.text, &refspec.text));
             let update = match by_flag {
@@ -129,22 +122,32 @@ impl Guard<'_> {
         }
     }
 
-    /// Where a push with no refspec goes.
-    fn implied_destination(&self, git: &Git) -> Option<String> {
-        let branch = self.branches.current(git)?;
-        let config =
-            git.dir.as_deref().and_then(git::open).and_then(|repository| repository.config().ok());
-        let setting = |key: &str| {
-            git.setting(key)
-                .map(|value| value.text.clone())
-                .or_else(|| config.as_ref()?.get_string(key).ok())
+    /// What is pushed, with the remote's own refspecs and git's defaults filled in.
+    fn refspecs(&self, git: &Git, options: &Options) -> Vec<Word> {
+        let settings = self.settings.seen_by(git);
+        let remote = options.operands.first().map_or("origin", |word| &word.text);
+        let key = |name| format!("remote.{remote}.{name}");
+        if let [_, named @ ..] = &options.operands[..]
+            && !named.is_empty()
+        {
+            let mappings = settings.values(&key("push"));
+            return named.iter().map(|name| mapped(name, &mappings)).collect();
+        }
+        let settings = settings.with_files();
+        let mirrors = settings.value(&key("mirror")).is_some_and(|it| among("true yes on 1", &it));
+        let configured = settings.values(&key("push"));
+        let implied = if mirrors {
+            Some("+*".to_owned())
+        } else if options.has_any("all mirror") {
+            Some("*".to_owned())
+        } else if options.has("tags") {
+            None
+        } else if configured.is_empty() {
+            self.branches.current(git).map(|branch| destination(branch, &settings))
+        } else {
+            return configured.into_iter().map(Word::literal).collect();
         };
-        let upstream = match setting("push.default").as_deref() {
-            Some("matching") => Some("*".to_owned()),
-            Some("upstream" | "tracking") => setting(&format!("branch.{branch}.merge")),
-            _ => None,
-        };
-        Some(upstream.map_or(branch, |name| name.trim_start_matches("refs/heads/").to_owned()))
+        vec![implied.map_or(Word { known: false, ..Word::literal("$branch") }, Word::literal)]
     }
 
     fn check_update(&mut self, command: &Command, update: Update, branch: Option<&str>) {
@@ -224,6 +227,26 @@ impl Guard<'_> {
                 .map(str::to_owned)
         })
     }
+}
+
+/// Where a push of `branch` goes if nothing names a destination.
+fn destination(branch: String, settings: &Settings) -> String {
+    let upstream = match settings.value("push.default").as_deref() {
+        Some("matching") => Some("*".to_owned()),
+        Some("upstream" | "tracking") => settings.value(&format!("branch.{branch}.merge")),
+        _ => None,
+    };
+    upstream.unwrap_or(branch)
+}
+
+/// A branch that is pushed by name takes the first of the remote's refspecs that starts from it.
+fn mapped(name: &Word, mappings: &[String]) -> Word {
+    let mut spelt_out = mappings.iter().take(MAX_LOOKED_AT).map(|it| it.replace('*', &name.text));
+    let mapping = spelt_out.find(|mapping| {
+        let source = mapping.trim_start_matches('+').trim_start_matches("refs/heads/");
+        source.split(':').next() == Some(&name.text)
+    });
+    mapping.map_or_else(|| name.clone(), |text| Word { text, ..name.clone() })
 }
 
 fn checked_out(git: &Git) -> Option<String> {

@@ -5,17 +5,17 @@ use std::path::Path;
 use super::losses::{self, CACHES, OUTPUTS};
 use super::places::{self, Target, is_within};
 use super::{Guard, rules};
+use crate::client::Decision;
 use crate::project;
 use crate::shell::{Access, Command, Effect, Options, Word, among, file_name};
 
 impl Guard<'_> {
     pub(super) fn check_deletion(&mut self, command: &Command, effect: &Effect) {
         let recursive = effect.recursive || (effect.word.glob && effect.word.text.contains("**"));
-        // `Remove-Item` offers to recurse when it meets a folder.
-        if effect.kind != Access::Delete
-            || effect.moved
-            || !(recursive || command.program == "remove-item")
-        {
+        // `Remove-Item` offers to recurse when it meets a folder, and `git rm -f` drops changes.
+        let is_of_interest =
+            recursive || effect.word.glob || among("remove-item git", &command.program);
+        if effect.kind != Access::Delete || effect.moved || !is_of_interest {
             return;
         }
         let target = effect.path.as_ref().map(|path| Target::new(command, &effect.word, path));
@@ -38,13 +38,26 @@ impl Guard<'_> {
             }
             return;
         };
-        if !recursive && target.wildcards.is_some() {
-            return;
+        if !recursive && effect.word.glob {
+            return self.check_emptying(command, &target);
         }
         if let Some(what) = self.vital_part(&target) {
             self.report(&rules::DELETE_ROOT, command, format!("delete {what}"));
         } else if recursive {
             self.check_tree(command, &target);
+        }
+    }
+
+    /// `rm folder/*` leaves the subfolders, but may take all that matters.
+    fn check_emptying(&mut self, command: &Command, target: &Target) {
+        let folder = &target.base;
+        if target.wildcards.is_some()
+            && target.is_whole()
+            && !self.is_in_project(folder)
+            && !self.is_temporary(folder)
+        {
+            let harm = format!("delete every file in {}", self.project.show(folder));
+            self.report_as(Decision::Ask, &rules::DELETE_OUTSIDE, command, harm);
         }
     }
 
@@ -92,7 +105,7 @@ impl Guard<'_> {
         }
     }
 
-    fn is_in_project(&self, path: &Path) -> bool {
+    pub(super) fn is_in_project(&self, path: &Path) -> bool {
         let root = &self.landmarks().root;
         match self.landmarks().home.as_deref().filter(|home| is_within(home, root)) {
             // Starting the client in the home folder, or above it, does not make all of that disposable.

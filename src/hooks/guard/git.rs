@@ -12,6 +12,8 @@ use crate::shell::{self, Command, Dialect, Git, Options, Word, among};
 /// Subcommands that lose nothing. git lets no alias replace them, so they need no look at the disk.
 const HARMLESS: &str = "status diff log show add fetch grep blame ls-files ls-tree ls-remote rev-parse rev-list remote \
     describe shortlog cat-file merge-base init clone mv rm apply bisect help version for-each-ref check-ignore";
+/// Aliases that each use another twice would double the work at every step.
+const MAX_ALIASES: usize = 100;
 const RUN_HOOKS: &str = "commit push merge pull rebase am cherry-pick revert";
 /// Variables that turn hook managers off, and the value that does it, if only one does.
 const HOOK_SWITCHES: &[(&str, Option<&str>)] = &[
@@ -29,30 +31,31 @@ const RESTORE_OPTIONS: &str = "S|staged W|worktree s|source= p|patch conflict= U
     pathspec-from-file= h|version|help";
 
 impl Guard<'_> {
-    pub(super) fn check_git(&mut self, command: &Command) {
-        let Some(git) = command.git().filter(|git| !among(HARMLESS, &git.subcommand)) else {
-            return;
-        };
-        if git.args.first().is_some_and(|first| among("-h --help", &first.text)) {
+    pub(super) fn check_git(&mut self, command: &Command, git: &Git) {
+        let asks_for_help = git.args.first().is_some_and(|first| among("-h --help", &first.text));
+        if asks_for_help || among(HARMLESS, &git.subcommand) {
             return;
         }
-        if among(RUN_HOOKS, &git.subcommand) && skips_hooks(command, &git) {
+        if git.subcommand == "config" {
+            self.settings.note(git);
+        }
+        if among(RUN_HOOKS, &git.subcommand) && skips_hooks(command, git) {
             self.report(&rules::SKIP_HOOKS, command, "skip the repository's hooks");
         }
         let read = |spec| Options::read(&git.args, spec);
         match git.subcommand.as_str() {
-            "push" => self.check_push(command, &git),
-            "branch" | "update-ref" => self.check_branch_deletion(command, &git),
-            "commit" | "cherry-pick" | "revert" | "am" => self.check_commit(command, &git),
-            "checkout" | "switch" => self.check_checkout(command, &git, &read(CHECKOUT_OPTIONS)),
+            "push" => self.check_push(command, git),
+            "branch" | "update-ref" => self.check_branch_deletion(command, git),
+            "commit" | "cherry-pick" | "revert" | "am" => self.check_commit(command, git),
+            "checkout" | "switch" => self.check_checkout(command, git, &read(CHECKOUT_OPTIONS)),
             "reset" if read("hard merge").has_any("hard merge") => {
-                self.discards(&rules::GIT_RESET, command, &git, &[])
+                self.discards(&rules::GIT_RESET, command, git, &[])
             }
             "read-tree" if read("reset").has("reset") && read("").has("u") => {
-                self.discards(&rules::GIT_RESET, command, &git, &[])
+                self.discards(&rules::GIT_RESET, command, git, &[])
             }
             "checkout-index" if read("f|force").has("force") => {
-                self.discards(&rules::GIT_DISCARD, command, &git, &[])
+                self.discards(&rules::GIT_DISCARD, command, git, &[])
             }
             "restore" => {
                 let options = read(RESTORE_OPTIONS);
@@ -61,22 +64,22 @@ impl Guard<'_> {
                 let has_paths =
                     !options.operands.is_empty() || options.has_any("patch pathspec-from-file");
                 let takes_a_side = options.has_any("ours theirs")
-                    && self.are_conflicted(command, &git, &options.operands);
+                    && self.are_conflicted(command, git, &options.operands);
                 if in_work_tree && has_paths && !options.has("help") && !takes_a_side {
-                    self.discards(&rules::GIT_DISCARD, command, &git, &options.operands);
+                    self.discards(&rules::GIT_DISCARD, command, git, &options.operands);
                 }
             }
             "clean" => {
-                self.check_clean(command, &git, &read("f|force n|dry-run i|interactive e|exclude="))
+                self.check_clean(command, git, &read("f|force n|dry-run i|interactive e|exclude="))
             }
             "reset" | "pull" => {}
             "stash" | "tag" | "merge" | "rebase" | "worktree" | "submodule" | "reflog" | "gc"
             | "prune" | "config" | "filter-branch" | "filter-repo" => {
-                if let Some((rule, harm)) = plain_loss(&git) {
+                if let Some((rule, harm)) = plain_loss(git) {
                     self.report(rule, command, harm);
                 }
             }
-            _ => self.check_alias(&git),
+            _ => self.check_alias(git),
         }
     }
 
@@ -154,14 +157,21 @@ impl Guard<'_> {
 
     /// Looks into an alias from git's configuration files.
     fn check_alias(&mut self, git: &Git) {
-        let Some(dir) = git.dir.as_ref().filter(|_| !self.aliases.contains(&git.subcommand)) else {
+        let is_new = !self.aliases.contains(&git.subcommand);
+        // The model has followed an alias that `-c` gives.
+        let Some(dir) = git.dir.as_ref().filter(|_| is_new && git.alias().is_none()) else {
             return;
         };
-        let key = format!("alias.{}", git.subcommand);
-        let config = git::open(dir).and_then(|repository| repository.config().ok());
-        let Some(definition) = config.and_then(|config| config.get_string(&key).ok()) else {
+
+        let settings = self.settings.seen_by(git).with_files();
+        let Some(definition) = settings.value(&format!("alias.{}", git.subcommand)) else { return };
+        self.aliases_followed += 1;
+        if self.aliases_followed == MAX_ALIASES + 1 {
+            self.undecided(format!("it uses git aliases more than {MAX_ALIASES} times"));
+        }
+        if self.aliases_followed > MAX_ALIASES {
             return;
-        };
+        }
         let start =
             definition.strip_prefix('!').map_or_else(|| format!("git {definition}"), str::to_owned);
         let line = git

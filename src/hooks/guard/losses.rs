@@ -13,7 +13,8 @@ use crate::text;
 
 /// Names that tools fill and refill, wherever they are.
 pub(super) const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .turbo .next .nuxt \
-    .svelte-kit .parcel-cache .gradle .ipynb_checkpoints .DS_Store Thumbs.db *.pyc *.pyo *.egg-info *.tsbuildinfo";
+    .svelte-kit .parcel-cache .gradle .ipynb_checkpoints .DS_Store Thumbs.db *.pyc *.pyo *.egg-info *.tsbuildinfo \
+    *.orig *.rej";
 /// Names that hold build output when git does not track them.
 pub(super) const OUTPUTS: &str =
     "dist build out target obj coverage htmlcov .cache .venv venv tmp temp";
@@ -32,12 +33,8 @@ impl Losses {
             return Ok(Vec::new());
         };
         let relative = paths::within(&target.path(), checkout).unwrap_or_default();
-        let base = paths::within(&target.base, checkout).unwrap_or_default();
-        let is_ignored = || {
-            git::open(checkout)
-                .is_some_and(|repository| repository.is_path_ignored(&base).unwrap_or(false))
-        };
-        if !base.is_empty() && is_ignored() {
+        let is_ignored = |repository| git::is_ignored(&repository, &target.base);
+        if target.base != checkout && git::open(checkout).is_some_and(is_ignored) {
             return Ok(Vec::new());
         }
         let is_lost = |change: &&Change| {

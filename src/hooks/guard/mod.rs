@@ -2,11 +2,13 @@
 
 mod branches;
 mod deletion;
+mod disks;
 mod git;
 mod losses;
 mod places;
 mod rules;
 mod services;
+mod settings;
 mod sql;
 mod system;
 
@@ -70,13 +72,15 @@ struct Guard<'a> {
     landmarks: OnceCell<places::Landmarks>,
     losses: Losses,
     branches: branches::Switches,
+    settings: settings::Changes,
     /// The git aliases that are being looked into.
     aliases: Vec<String>,
+    aliases_followed: usize,
 }
 
 impl<'a> Guard<'a> {
     fn new(project: &'a Project, options: &'a Options) -> Self {
-        let (landmarks, losses, branches) = Default::default();
+        let (landmarks, losses, branches, settings) = Default::default();
         Self {
             project,
             options,
@@ -85,25 +89,31 @@ impl<'a> Guard<'a> {
             landmarks,
             losses,
             branches,
+            settings,
             aliases: Vec::new(),
+            aliases_followed: 0,
         }
     }
 
     fn inspect(&mut self, script: &Script) {
-        for (index, command) in script.commands.iter().enumerate() {
-            self.check_git(command);
+        for command in &script.commands {
             self.check_system(command);
-            self.check_services(command);
-            if let Some(statement) = sql::erasure(script, index) {
-                self.report(&rules::DROP_DATABASE, command, format!("erase data with {statement}"));
+            if let Some(git) = command.git() {
+                self.check_git(command, &git);
+            } else {
+                self.check_disk_tool(command);
+                self.check_services(command);
             }
         }
+        for query in &script.queries {
+            self.check_query(&script.commands[query.command], &query.text);
+        }
         for effect in &script.effects {
-            if let Some(command) = script.commands.get(effect.command) {
-                self.check_deletion(command, effect);
-                self.check_disk_write(command, effect);
-                self.check_permissions(command, effect);
-            }
+            let command = &script.commands[effect.command];
+            self.check_deletion(command, effect);
+            self.check_disk_write(command, effect);
+            self.check_permissions(command, effect);
+            self.check_overwrite(command, effect);
         }
         if let Some(cause) = &script.limit {
             self.undecided(format!("{cause}. Split it into simpler commands."));
@@ -112,6 +122,18 @@ impl<'a> Guard<'a> {
 
     /// Reports that `command` breaks `rule`. `harm` continues "… would".
     fn report(&mut self, rule: &'static Rule, command: &Command, harm: impl Display) {
+        // Inline code is only skimmed, so the person has the last word on it.
+        let decision = if command.inline { Decision::Ask } else { rule.decision };
+        self.report_as(decision, rule, command, harm);
+    }
+
+    fn report_as(
+        &mut self,
+        decision: Decision,
+        rule: &'static Rule,
+        command: &Command,
+        harm: impl Display,
+    ) {
         let listed = |option| self.options.list(option).contains(&rule.id);
         if listed(&ALLOW)
             || self.fired.iter().filter(|id| **id == rule.id).count() >= MAX_FINDINGS_PER_RULE
@@ -132,8 +154,7 @@ impl<'a> Guard<'a> {
         let verdict = if listed(&WARN) {
             Verdict::tell_claude(format!("hookbelt guard: {reason}"))
                 .and(Verdict::tell_person(reason))
-        } else if rule.decision == Decision::Ask || command.inline {
-            // Inline code is only skimmed, so the person has the last word on it.
+        } else if decision == Decision::Ask {
             Verdict::ask(reason)
         } else {
             Verdict::deny(reason).and(Verdict::tell_person(format!(

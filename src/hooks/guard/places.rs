@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::Guard;
-use crate::project::paths;
-use crate::shell::{Command, Word};
-
-const TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
+use crate::project::{TempFolders, paths};
+use crate::shell::{Command, Word, among};
 
 pub(super) struct Target {
     /// The part before any wildcard.
@@ -94,7 +92,7 @@ pub(super) struct Landmarks {
     pub root: PathBuf,
     /// The root again, or the linked worktree that Claude is in.
     pub checkout: PathBuf,
-    temp_folders: OnceCell<Vec<PathBuf>>,
+    temp_folders: OnceCell<TempFolders>,
 }
 
 impl Guard<'_> {
@@ -107,18 +105,8 @@ impl Guard<'_> {
         })
     }
 
-    /// Whether `path` is in a temp folder. A home folder that is kept in one does not count.
     pub(super) fn is_temporary(&self, path: &Path) -> bool {
-        let Landmarks { home, temp_folders, .. } = self.landmarks();
-        let folders = temp_folders.get_or_init(|| {
-            let fixed =
-                TEMP_FOLDERS.iter().map(|folder| self.project.resolve(folder, &self.project.cwd));
-            fixed.chain([std::env::temp_dir()]).map(|folder| paths::real(&folder)).collect()
-        });
-        let home = home.as_ref().filter(|home| is_within(path, home));
-        folders.iter().any(|folder| {
-            is_within(path, folder) && !home.is_some_and(|home| is_within(home, folder))
-        })
+        self.landmarks().temp_folders.get_or_init(|| TempFolders::of(self.project)).hold(path)
     }
 }
 
@@ -131,20 +119,6 @@ pub(super) fn is_system(path: &Path) -> bool {
     match names.strip_prefix(&["private"]).unwrap_or(&names) {
         ["usr", "local" | "src", _, ..] => false,
         [] | [_] | ["home" | "users", _] | ["var", "lib" | "log" | "db"] => true,
-        [top, ..] => matches!(
-            *top,
-            "bin"
-                | "boot"
-                | "dev"
-                | "etc"
-                | "lib"
-                | "lib64"
-                | "sbin"
-                | "sys"
-                | "usr"
-                | "system"
-                | "library"
-                | "windows"
-        ),
+        [top, ..] => among("bin boot dev etc lib lib64 sbin sys usr system library windows", top),
     }
 }

@@ -35,6 +35,8 @@ pub const RULES: &[&Rule] = &[
     &SKIP_HOOKS,
     &RUN_DOWNLOAD,
     &RUN_INPUT,
+    &OVERWRITE_SETTINGS,
+    &HALT_MACHINE,
     &DROP_DATABASE,
     &DESTROY_RESOURCES,
 ];
@@ -61,7 +63,7 @@ pub(super) const DELETE_ROOT: Rule = Rule {
 pub(super) const DELETE_OUTSIDE: Rule = Rule {
     id: "delete-outside",
     decision: Decision::Deny,
-    about: "Recursive deletion outside the project and the temp folders",
+    about: "Recursive deletion outside the project and the temp folders. It asks about `rm folder/*` there",
     instead: "Delete only inside the project or a temp folder, or ask the user to do it.",
     hits: &["rm -r ~/Pictures", "cd .. && rm -rf other", r"PS> cmd /c rd /s /q D:\archive"],
     misses: &[r#"rm -rf "$TMPDIR/build""#, "rm ~/notes.txt"],
@@ -70,7 +72,7 @@ pub(super) const DELETE_OUTSIDE: Rule = Rule {
 pub(super) const WRITE_DISK: Rule = Rule {
     id: "write-disk",
     decision: Decision::Deny,
-    about: "Writing to, partitioning or formatting a disk",
+    about: "Writing to, partitioning or formatting a disk. It asks if the device is in an unknown variable",
     instead: "Work on an image file, or ask the user to do it.",
     hits: &[
         "dd if=os.img of=/dev/sdb",
@@ -249,16 +251,34 @@ pub(super) const RUN_DOWNLOAD: Rule = Rule {
 pub(super) const RUN_INPUT: Rule = Rule {
     id: "run-input",
     decision: Decision::Ask,
-    about: "Running lines of input as commands, with `xargs` or `parallel`",
+    about: "Running lines of input as commands, with `xargs`, `parallel` or `sed`",
     instead: "Print the commands first, or pass the input as arguments.",
     hits: &["cat jobs.txt | xargs -I{} sh -c {}"],
     misses: &["cat files.txt | xargs wc -l"],
 };
 
+pub(super) const OVERWRITE_SETTINGS: Rule = Rule {
+    id: "overwrite-settings",
+    decision: Decision::Ask,
+    about: "Replacing or deleting an existing start-up file such as `~/.bashrc`, `~/.gitconfig`, or a file directly in `/etc`",
+    instead: "Append with `>>`, or edit the lines that need it.",
+    hits: &["echo '[pull]' > ~/.gitconfig"],
+    misses: &["echo '[pull]' >> ~/.gitconfig"],
+};
+
+pub(super) const HALT_MACHINE: Rule = Rule {
+    id: "halt-machine",
+    decision: Decision::Ask,
+    about: "Shutting down, restarting, or killing every process",
+    instead: "Restart only the program or service that needs it.",
+    hits: &["sudo reboot", "kill -9 -1", "PS> Stop-Computer -Force"],
+    misses: &["systemctl restart nginx", "kill -1 4242"],
+};
+
 pub(super) const DROP_DATABASE: Rule = Rule {
     id: "drop-database",
     decision: Decision::Ask,
-    about: "Dropping or emptying a database or a table",
+    about: "Dropping or emptying a database, table or column, or updating every row",
     instead: "Take a dump first, and check which server this reaches.",
     hits: &["psql -c 'DROP TABLE orders'", "redis-cli flushall", "npx prisma migrate reset"],
     misses: &[r#"psql -c "SELECT 'drop table'""#, "grep -i 'drop table' schema.sql"],
@@ -267,7 +287,7 @@ pub(super) const DROP_DATABASE: Rule = Rule {
 pub(super) const DESTROY_RESOURCES: Rule = Rule {
     id: "destroy-resources",
     decision: Decision::Ask,
-    about: "Destroying volumes, clusters or cloud resources",
+    about: "Destroying volumes, clusters, cloud resources, releases, scheduled jobs or registry keys",
     instead: "Preview it with a plan or a dry run, and check which account this reaches.",
     hits: &[
         "docker compose down -v",

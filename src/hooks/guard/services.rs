@@ -2,7 +2,7 @@
 
 use super::Guard;
 use super::rules::{self, Rule};
-use crate::shell::{Command, Options, among};
+use crate::shell::{Command, among};
 
 /// Programs, and the words that make them destructive, in any order. `a|b` is either word,
 /// and a `*` at the end stands for the rest of a word.
@@ -44,7 +44,7 @@ const RESOURCES: Table = &[
     ("terraform tofu terragrunt pulumi cdk cdktf vagrant", "destroy"),
     ("terraform tofu terragrunt", "apply -destroy|--destroy"),
     ("pulumi", "down"),
-    ("serverless sls sst sam", "remove|delete"),
+    ("serverless sls sst sam vercel", "remove|delete"),
     (
         "kubectl oc",
         "delete ns|ns/*|namespace*|pv|pv/*|pvc*|persistentvolume*|node|nodes|node/*|crd*|customresourcedefinition*|sts|statefulset*|deploy|deploy/*|deployment*|project|all|--all|-a|--all-namespaces",
@@ -67,11 +67,14 @@ const RESOURCES: Table = &[
     ("rclone", "purge"),
     ("fly flyctl", "destroy"),
     ("heroku", "apps:destroy|destroy|addons:destroy"),
-    ("gh glab", "repo delete"),
+    ("gh glab", "repo|release delete"),
+    ("npm pnpm", "unpublish"),
+    ("crontab", "-r"),
+    ("reg", "delete"),
     ("zfs zpool", "destroy"),
     ("lvremove vgremove pvremove", ""),
     ("wsl", "--unregister"),
-    ("remove-az* remove-vm", ""),
+    ("remove-az remove-vm", ""),
     ("remove-s3bucket remove-ec2instance remove-rdsdbinstance remove-cfnstack", ""),
 ];
 
@@ -87,10 +90,11 @@ impl Guard<'_> {
             (DATABASES, &rules::DROP_DATABASE, "erase a database's content"),
             (RESOURCES, &rules::DESTROY_RESOURCES, "destroy resources and the data in them"),
         ];
-        let applies = |(programs, words): &(&str, &str)| {
-            programs.split(' ').any(|program| fits(program, &command.program))
-                && has_all(command, words)
-        };
+        // Azure has a cmdlet for each kind of resource.
+        let program =
+            if command.program.starts_with("remove-az") { "remove-az" } else { &command.program };
+        let applies =
+            |(programs, words): &(&str, &str)| among(programs, program) && has_all(command, words);
         for (table, rule, harm) in tables {
             if table.iter().any(applies) && !is_rehearsal(command) {
                 self.report(rule, command, harm);
@@ -142,6 +146,5 @@ fn is_rehearsal(command: &Command) -> bool {
             || (text.starts_with("--dry-run") && !text.ends_with("=none"))
     };
     command.args.iter().any(|arg| previews(&arg.text))
-        || (command.program.starts_with("remove-")
-            && Options::cmdlet(&command.args, "wi|whatif").has("whatif"))
+        || (command.program.starts_with("remove-") && command.is_what_if())
 }

@@ -1,72 +1,78 @@
-//! Statements that erase data, in the text that a database client is given.
+//! Statements that erase data, in the text that a database is given.
 
-use crate::shell::{Command, Script, Word, among};
+use std::collections::BTreeSet;
 
-const CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd invoke-sqlcmd sqlplus \
-    clickhouse clickhouse-client cockroach cqlsh snowsql usql bq wrangler turso mongo mongosh redis-cli valkey-cli";
+use super::{Guard, rules};
+use crate::project::paths;
+use crate::shell::{Command, among};
 
-/// The first such statement that the script's command at `index` would run.
-pub(super) fn erasure(script: &Script, index: usize) -> Option<String> {
-    let command = &script.commands[index];
-    if !among(CLIENTS, &command.program) || command.args.iter().any(|arg| arg.text == ":memory:") {
-        return None;
+/// In upper case and without blanks, as MongoDB's shell, Redis clients and ORMs spell them.
+const ERASING_CALLS: &str = ".DROP( .DROPDATABASE( .DROP_DATABASE( .DROP_ALL( .DELETEMANY() \
+    .DELETEMANY({}) .DELETE_MANY({}) .ALL().DELETE( .FLUSHALL( .FLUSHDB(";
+
+impl Guard<'_> {
+    pub(super) fn check_query(&mut self, command: &Command, query: &str) {
+        if let Some(statement) = erasure(query)
+            && !self.opens_scratch_database(command)
+        {
+            self.report(&rules::DROP_DATABASE, command, format!("erase data with {statement}"));
+        }
     }
-    let written = command.args.iter().find_map(|arg| written_file(script, command, index, arg));
-    let texts = command.args.iter().chain(&command.stdin).chain(written);
-    texts.map(|word| without_flag(&word.text)).find_map(destructive_statement)
-}
 
-/// What an earlier command put into the SQL file that `arg` names.
-fn written_file<'a>(
-    script: &'a Script,
-    command: &Command,
-    index: usize,
-    arg: &Word,
-) -> Option<&'a Word> {
-    let name = Some(without_flag(&arg.text)).filter(|name| name.ends_with(".sql"))?;
-    script.written_to(&command.path(&Word::literal(name))?, index)?.content.as_ref()
-}
-
-/// The value in `--command=…` or `-e…`.
-fn without_flag(text: &str) -> &str {
-    match text.as_bytes() {
-        [b'-', b'-', b'a'..=b'z', ..] => text.split_once('=').map_or(text, |(_, value)| value),
-        [b'-', b'a'..=b'z' | b'Q', ..] => &text[2..],
-        _ => text,
-    }
-}
-
-fn destructive_statement(code: &str) -> Option<String> {
-    let code = without_literals(code).to_ascii_uppercase();
-    let dense: String = code.split_whitespace().collect();
-    let call = [".DROPDATABASE(", ".DROP(", ".DELETEMANY({})"]
-        .into_iter()
-        .find(|call| dense.contains(call));
-    call.map(|call| call.trim_matches(['.', '(']).to_ascii_lowercase()).or_else(|| {
-        code.split(';').find_map(|statement| {
-            let words: Vec<_> = statement.split_whitespace().collect();
-            (0..words.len()).find_map(|at| match words[at..] {
-                ["DROP", kind @ ("DATABASE" | "SCHEMA" | "TABLE" | "KEYSPACE" | "OWNED"), ..] => {
-                    Some(format!("DROP {kind}"))
-                }
-                ["TRUNCATE", next, ..]
-                    if !next.starts_with('(') && !only_names_truncate(&words) =>
-                {
-                    Some("TRUNCATE".to_owned())
-                }
-                ["DELETE", "FROM", ..] if at == 0 && !words.contains(&"WHERE") => {
-                    Some("a DELETE that has no WHERE".to_owned())
-                }
-                [flush @ ("FLUSHALL" | "FLUSHDB"), ..] => Some(flush.to_owned()),
-                _ => None,
+    fn opens_scratch_database(&self, command: &Command) -> bool {
+        let is_scratch = |path: &_| self.is_temporary(path) && !self.is_in_project(path);
+        among("sqlite3 sqlite duckdb", &command.program)
+            && command.args.iter().find(|arg| !arg.text.starts_with('-')).is_some_and(|file| {
+                file.text == ":memory:"
+                    || command.path(file).is_some_and(|it| is_scratch(&paths::real(&it)))
             })
-        })
+    }
+}
+
+fn erasure(query: &str) -> Option<String> {
+    let code = without_literals(query).to_ascii_uppercase();
+    let dense: String = code.split_whitespace().collect();
+    if let Some(call) = ERASING_CALLS.split_whitespace().find(|call| dense.contains(call)) {
+        return Some(call.trim_matches(['.', '(']).to_ascii_lowercase());
+    }
+    let mut created = BTreeSet::new();
+    code.split(';').find_map(|statement| {
+        // The client's own commands, such as psql's `\c shop`, end with their line.
+        let lines = statement.lines().filter(|line| !line.trim_start().starts_with(['\\', '.']));
+        let words: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+        match words[..] {
+            ["CREATE", "TABLE", name, ..] | ["CREATE", "TEMP" | "TEMPORARY", "TABLE", name, ..] => {
+                created.extend(name.split('(').next());
+                None
+            }
+            ["DROP", "TABLE", name] if created.contains(name) => None,
+            // Privileges and triggers speak of TRUNCATE without running it.
+            ["GRANT" | "REVOKE", ..] | ["CREATE", "TRIGGER", ..] => None,
+            ["DELETE", "FROM", ..] if takes_every_row(&words) => {
+                Some("a DELETE of every row".to_owned())
+            }
+            ["UPDATE", _, "SET", ..] if takes_every_row(&words) => {
+                Some("an UPDATE of every row".to_owned())
+            }
+            _ => (0..words.len()).find_map(|at| erasing_words(&words[at..])),
+        }
     })
 }
 
-/// Privileges and triggers speak of TRUNCATE without running it.
-fn only_names_truncate(statement: &[&str]) -> bool {
-    matches!(statement, ["GRANT" | "REVOKE", ..] | ["CREATE", "TRIGGER", ..])
+fn erasing_words(words: &[&str]) -> Option<String> {
+    match *words {
+        ["DROP", kind, ..] if among("DATABASE SCHEMA TABLE COLUMN KEYSPACE OWNED", kind) => {
+            Some(format!("DROP {kind}"))
+        }
+        ["TRUNCATE", next, ..] if !next.starts_with('(') => Some("TRUNCATE".to_owned()),
+        [flush @ ("FLUSHALL" | "FLUSHDB"), ..] => Some(flush.to_owned()),
+        _ => None,
+    }
+}
+
+fn takes_every_row(statement: &[&str]) -> bool {
+    let condition = statement.iter().position(|word| *word == "WHERE");
+    condition.is_none_or(|at| among("1 1=1 TRUE", &statement[at + 1..].concat()))
 }
 
 /// SQL without its strings and comments.

@@ -1,78 +1,52 @@
-//! Harm to the machine itself: disks, permissions, fork bombs, and code that nobody has read.
+//! Harm to the machine itself: its permissions, its settings, and code that nobody has read.
 
 use std::path::Path;
 
 use super::places::{self, Landmarks, Target};
 use super::{Guard, rules};
 use crate::project::paths;
-use crate::shell::{Access, Command, Effect, Options, Word, among};
+use crate::shell::{Access, Command, Effect, among};
 
-const DISKS: &[&str] = &[
-    "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada",
-    "da0",
-];
-const OTHER_DEVICES: &str =
-    "null zero full random urandom std fd/ tty pts/ shm/ cu. serial/ tcp/ udp/";
-/// Programs that change the disk they are given, unless an argument from the second list says otherwise.
-const DISK_TOOLS: &[(&str, &str)] = &[
-    ("mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate", "-n"),
-    ("fdisk gdisk cfdisk sfdisk sgdisk parted", "-l --list -p --print print -d --dump"),
-];
-/// Programs that change the disk they are given only with one of these arguments.
-const DISK_VERBS: &[(&str, &str)] = &[
-    ("wipefs", "-a --all -af -fa -o"),
-    ("cryptsetup", "luksFormat erase luksErase"),
-    ("badblocks", "-w -wsv -svw"),
-    ("nvme", "format sanitize"),
-    ("hdparm", "--security-erase --security-erase-enhanced"),
-];
-const DISKUTIL_VERBS: &str = "erasedisk erasevolume partitiondisk zerodisk randomdisk secureerase reformat deletecontainer deletevolume";
-const DISK_CMDLETS: &str = "format-volume clear-disk remove-partition initialize-disk";
+/// Files in the home folder that people fill by hand over years.
+const STARTUP_FILES: &str = ".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .gitconfig";
 
 impl Guard<'_> {
     pub(super) fn check_system(&mut self, command: &Command) {
-        if command.forks_itself {
-            self.report(
+        for (holds, rule, harm) in [
+            (
+                command.forks_itself,
                 &rules::FORK_BOMB,
-                command,
                 "start copies of itself until the machine stalls",
-            );
-        }
-        if command.runs_download {
-            self.report(&rules::RUN_DOWNLOAD, command, "run downloaded code that nobody has read");
-        }
-        if command.runs_input {
-            self.report(
+            ),
+            (
+                command.runs_download,
+                &rules::RUN_DOWNLOAD,
+                "run downloaded code that nobody has read",
+            ),
+            (
+                command.runs_input,
                 &rules::RUN_INPUT,
-                command,
                 "run its input as commands, which cannot be checked",
-            );
-        }
-        if changes_disk(command) {
-            self.report(&rules::WRITE_DISK, command, "erase what is on the disk");
+            ),
+            (halts(command), &rules::HALT_MACHINE, "end every program that is running"),
+        ] {
+            if holds {
+                self.report(rule, command, harm);
+            }
         }
     }
 
-    pub(super) fn check_disk_write(&mut self, command: &Command, effect: &Effect) {
-        let shreds = command.program == "shred";
-        if effect.kind != Access::Write && !shreds {
-            return;
-        }
-        let is_disk = if command.program == "dd" { may_be_disk } else { is_disk };
-        if is_disk(&effect.word.text)
-            || effect.path.as_ref().is_some_and(|path| is_disk(&paths::slashed(path)))
-        {
-            self.report(
-                &rules::WRITE_DISK,
-                command,
-                format!("overwrite the disk {}", effect.word.text),
-            );
-        } else if shreds {
-            self.report(
-                &rules::SHRED,
-                command,
-                format!("destroy {} beyond recovery", effect.word.text),
-            );
+    pub(super) fn check_overwrite(&mut self, command: &Command, effect: &Effect) {
+        let replaces = effect.content.is_some() && !effect.append && !effect.only_creates;
+        let deletes = effect.kind == Access::Delete && !effect.recursive;
+        let Some(path) = effect.path.as_ref().filter(|_| replaces || deletes) else { return };
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return };
+        let is_settings = folder == Path::new("/etc")
+            || (self.project.home.as_deref() == Some(folder)
+                && among(STARTUP_FILES, &name.to_string_lossy()));
+        if is_settings && paths::exists(path) {
+            let harm = format!("lose all that is in {}", self.project.show(path));
+            self.report(&rules::OVERWRITE_SETTINGS, command, harm);
         }
     }
 
@@ -95,57 +69,14 @@ impl Guard<'_> {
     }
 }
 
-fn changes_disk(command: &Command) -> bool {
-    let program = command.program.split(['.', '_']).next().unwrap_or_default();
-    let names_disk = || command.args.iter().any(|Word { text, .. }| may_be_disk(text));
+fn halts(command: &Command) -> bool {
     let given = |words| command.args.iter().any(|arg| among(words, &arg.text));
-    match program {
-        "diskutil" => has_any(command, DISKUTIL_VERBS),
-        "format" => command
-            .args
-            .iter()
-            .any(|arg| matches!(arg.text.trim_end_matches('\\').as_bytes(), [_, b':'])),
-        "diskpart" => command.stdin.as_ref().is_none_or(|script| {
-            !script.known
-                || ["clean", "format", "delete"]
-                    .iter()
-                    .any(|verb| script.text.to_lowercase().contains(verb))
-        }),
-        "ddrescue" => Options::read(&command.args, "")
-            .operands
-            .get(1)
-            .is_some_and(|target| is_disk(&target.text)),
-        _ if among(DISK_CMDLETS, program) => {
-            !Options::cmdlet(&command.args, "wi|whatif").has("whatif")
-        }
-        _ => {
-            DISK_TOOLS
-                .iter()
-                .any(|(names, harmless)| among(names, program) && !given(harmless) && names_disk())
-                || DISK_VERBS
-                    .iter()
-                    .any(|(names, verbs)| among(names, program) && given(verbs) && names_disk())
-        }
+    match command.program.as_str() {
+        "shutdown" | "reboot" | "poweroff" | "halt" => !given("-c /a --show --help /?"),
+        "stop-computer" | "restart-computer" => !command.is_what_if(),
+        "systemctl" => given("reboot poweroff halt"),
+        // As a process id, -1 is every process.
+        "kill" => matches!(&command.args[..], [_, .., last] if last.text == "-1"),
+        _ => false,
     }
-}
-
-/// Logical volumes have any name, so a disk tool's device counts unless it is known to be none.
-fn may_be_disk(path: &str) -> bool {
-    let is_other = |name: &str| OTHER_DEVICES.split(' ').any(|start| name.starts_with(start));
-    is_disk(path) || path.strip_prefix("/dev/").is_some_and(|name| !is_other(name))
-}
-
-fn is_disk(path: &str) -> bool {
-    let device = path.strip_prefix("/dev/").is_some_and(|name| {
-        name.starts_with('$') || DISKS.iter().any(|disk| name.starts_with(disk))
-    });
-    let raw = path.strip_prefix(r"\\.\").or(path.strip_prefix("//./"));
-    device
-        || raw.is_some_and(|name| {
-            name.to_ascii_lowercase().starts_with("physicaldrive") || name.ends_with(':')
-        })
-}
-
-fn has_any(command: &Command, lower_case_words: &str) -> bool {
-    command.args.iter().any(|arg| among(lower_case_words, &arg.text.to_ascii_lowercase()))
 }

@@ -3,6 +3,7 @@
 mod built_in;
 mod policy;
 mod reach;
+mod routine;
 mod shown;
 mod walk;
 

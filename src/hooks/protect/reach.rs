@@ -1,16 +1,16 @@
 //! The protected files that a shell command or a search reaches, by name, wildcard or folder.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::routine::{self, copies_template, loses_nothing};
 use super::shown::is_shown;
 use super::walk::{self, Entry, Walker};
-use super::{Policy, Protection, built_in, refuse};
+use super::{Policy, Protection, refuse};
 use crate::client::Verdict;
 use crate::project::{Project, paths};
-use crate::shell::{
-    Access, Command, Dialect, Effect, Options, Origin, Script, Sweep, among, split_folder,
-};
+use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, split_folder};
 
 pub struct Reach<'a> {
     project: &'a Project,
@@ -25,9 +25,15 @@ impl<'a> Reach<'a> {
 
     pub fn of_script(&self, script: &Script) -> Verdict {
         let mut seen = HashSet::new();
+        let is_quiet = LazyCell::new(|| routine::only_passes_variables_on(script));
         let effects = script.effects.iter().filter(|effect| {
-            let is_plain = !effect.recursive && !effect.word.glob && !is_copy(effect);
-            !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text))
+            if effect.loads && self.is_dotenv(effect) && *is_quiet {
+                return false;
+            }
+            let is_plain =
+                !(effect.recursive || effect.word.glob || effect.only_creates || is_copy(effect));
+            let program = &script.commands[effect.command].program;
+            !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text, program))
         });
         let verdicts =
             effects.map(|effect| self.of_effect(effect, &script.commands[effect.command]));
@@ -61,12 +67,17 @@ impl<'a> Reach<'a> {
         }
         let changes = effect.kind != Access::Read;
         let Some(path) = &effect.path else {
-            return if command.remote { Verdict::pass() } else { self.in_unknown_folder(effect) };
+            // Another machine's files are not ours to keep, but their secrets would show here.
+            let is_theirs = command.remote && changes;
+            return if is_theirs { Verdict::pass() } else { self.in_unknown_folder(effect) };
         };
         if !effect.word.glob {
             return self.named(path, effect, command);
         }
-        let matches = self.walker.expand(path, command.dialect == Dialect::Bash);
+        let mut matches = self.walker.expand(path, command.dialect == Dialect::Bash);
+        if let Origin::Except(patterns) = &effect.word.origin {
+            walk::leave_out(&mut matches, path, patterns, effect.recursive);
+        }
         let takes_everything = path.file_name().is_some_and(|name| name == "*" || name == "?*");
         if takes_everything
             && (path.iter().any(|name| name == "**") || !(changes || effect.recursive))
@@ -81,6 +92,12 @@ impl<'a> Reach<'a> {
             .map(|entry| self.named(&entry.path, effect, command))
             .find(|it| *it != Verdict::pass())
             .unwrap_or_default()
+    }
+
+    fn is_dotenv(&self, effect: &Effect) -> bool {
+        let by_name = || self.project.root.join(split_folder(&effect.word.text).1);
+        let protection = self.policy.hides(&effect.path.clone().unwrap_or_else(by_name));
+        matches!(protection, Some(Protection::Secret { rule: "dotenv", .. }))
     }
 
     /// Only what the team lists is kept from this: `chmod 600 .env` is good practice.
@@ -106,7 +123,7 @@ impl<'a> Reach<'a> {
             }
             _ => self.policy.guards(path),
         };
-        if protection.is_some_and(|it| loses_nothing(it, path, effect, command)) {
+        if protection.is_some_and(|it| loses_nothing(self.project, it, path, effect, command)) {
             return Verdict::pass();
         }
         // An earlier part of the command may create the folder.
@@ -213,34 +230,6 @@ impl<'a> Reach<'a> {
             "this would also {action} {file}, which is hidden (rule: {rule}). Leave that file out, or name a narrower folder."
         ))
     }
-}
-
-/// The routine changes that a built-in entry is not there to stop.
-fn loses_nothing(protection: Protection, path: &Path, effect: &Effect, command: &Command) -> bool {
-    match protection {
-        // `cp .env.example .env`, while there is no `.env` or if `cp` is told to keep it.
-        Protection::Secret { .. } => {
-            let keeps = || Options::read(&command.args, "n|no-clobber").has("no-clobber");
-            copies_template(effect)
-                && (!paths::exists(path) || (command.program == "cp" && keeps()))
-        }
-        // git brings back what a package manager once wrote.
-        Protection::Lockfile { .. } => {
-            command.git().is_some_and(|git| among("checkout restore", &git.subcommand))
-        }
-        // It belongs to a clone that the same command makes.
-        Protection::GitData => {
-            effect.kind == Access::Delete && path.ends_with(".git") && !paths::exists(path)
-        }
-        Protection::Listed { .. } | Protection::Settings => false,
-    }
-}
-
-fn copies_template(effect: &Effect) -> bool {
-    let Some(Origin::File(source)) = effect.content.as_ref().map(|content| &content.origin) else {
-        return false;
-    };
-    source.file_name().is_some_and(|name| built_in::is_template(&name.to_string_lossy()))
 }
 
 fn is_copy(effect: &Effect) -> bool {

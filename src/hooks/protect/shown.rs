@@ -18,14 +18,10 @@ fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
     let is_in = |patterns: &[String]| {
         Patterns::new(patterns.iter().map(String::as_str)).map(|it| it.matches(&subject))
     };
-    let is_ignored = || {
-        let repository = git::open(folder)?;
-        let relative = paths::within(&paths::real(path), &paths::real(repository.workdir()?))?;
-        repository.is_path_ignored(relative).ok()
-    };
+    let is_ignored = |repository| git::is_ignored(&repository, &paths::real(path));
     let is_skipped = is_in(&sweep.exclude).unwrap_or(false)
         || (sweep.skips_dotfiles && relative.split('/').any(|name| name.starts_with('.')))
-        || (sweep.skips_ignored && is_ignored() == Some(true));
+        || (sweep.skips_ignored && git::open(folder).is_some_and(is_ignored));
     !is_skipped && (sweep.include.is_empty() || is_in(&sweep.include).unwrap_or(true))
 }
 

@@ -12,6 +12,9 @@ use crate::project::paths;
 /// The most entries that are looked at for one call, nearest first.
 const MAX_ENTRIES: usize = 10_000;
 
+/// Each is tried on every entry. Ignoring the rest only makes protect stricter.
+const MAX_EXCEPTIONS: usize = 64;
+
 /// Full of other people's keys and lockfiles, and too large to look through.
 const GENERATED: &[&str] = &[
     ".git",
@@ -88,4 +91,20 @@ impl Walker {
         });
         entries
     }
+}
+
+/// Drops the `entries` that a search for `wildcard` is told to leave out. A folder whose content is
+/// left out goes too, unless the command would go `into_folders` by itself.
+pub fn leave_out(entries: &mut Vec<Entry>, wildcard: &Path, except: &[String], into_folders: bool) {
+    let root = wildcard.ancestors().skip(1).find(|above| !above.ends_with("**"));
+    let patterns: Vec<_> =
+        except.iter().take(MAX_EXCEPTIONS).filter_map(|it| Pattern::new(it).ok()).collect();
+    entries.retain(|entry| {
+        let Some(below) = root.and_then(|root| paths::within(&entry.path, root)) else {
+            return true;
+        };
+        let is_left_out = |path: String| patterns.iter().any(|pattern| pattern.matches(&path));
+        let is_emptied = entry.is_folder && !into_folders && is_left_out(format!("/{below}/"));
+        !is_emptied && !is_left_out(format!("/{below}"))
+    });
 }

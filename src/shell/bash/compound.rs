@@ -42,14 +42,7 @@ impl Reader<'_> {
                     stdin,
                 );
             }
-            Compound::If(branch) => {
-                self.sequence(machine, &branch.condition, stdin);
-                branches.push(&branch.then_branch);
-                branches.extend(
-                    branch.elif_branches.iter().flat_map(|(condition, body)| [condition, body]),
-                );
-                branches.extend(&branch.else_branch);
-            }
+            Compound::If(branch) => return self.choose(machine, branch, stdin),
             Compound::While(repeat) => {
                 self.sequence(machine, &repeat.condition, stdin);
                 branches.push(&repeat.body);
@@ -82,6 +75,20 @@ impl Reader<'_> {
         let mut output = Word::default();
         for branch in branches {
             output.append(machine.perhaps(|machine| self.sequence(machine, branch, stdin)));
+        }
+        output
+    }
+
+    fn choose(self, machine: &mut Machine, choice: &ast::IfCommand, stdin: Option<&Word>) -> Word {
+        self.sequence(machine, &choice.condition, stdin);
+        let absent = self.absent_after(machine, &choice.condition);
+        let branch = |machine: &mut Machine, body| {
+            machine.perhaps(|machine| self.sequence(machine, body, stdin))
+        };
+        let mut output = machine.without(absent.on_success, |it| branch(it, &choice.then_branch));
+        let others = choice.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
+        for other in others.chain(&choice.else_branch) {
+            output.append(machine.without(absent.on_failure.clone(), |it| branch(it, other)));
         }
         output
     }

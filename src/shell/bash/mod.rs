@@ -2,6 +2,7 @@
 
 mod braces;
 mod compound;
+mod conditions;
 mod loose;
 pub mod outline;
 mod scan;
@@ -138,7 +139,7 @@ impl<'s> Reader<'s> {
             return simple::run(machine, &words, &redirects, stdin);
         }
         simple::redirected(machine, &redirects, stdin, |machine, stdin| {
-            let index = machine.script.commands.len();
+            let (index, stdin) = (machine.script.commands.len(), stdin.as_deref());
             let output = match &statement.command {
                 ast::Command::Binary(binary) => self.chain(machine, binary, stdin),
                 ast::Command::Compound(compound) => {
@@ -231,13 +232,16 @@ impl<'s> Reader<'s> {
         }
         let mut output = self.statement(machine, first, stdin);
         let rest = |machine: &mut Machine| {
-            links.iter().rev().fold(Word::default(), |mut output, (operator, next)| {
+            let (mut output, mut absent) = (Word::default(), self.test(machine, first));
+            for &(operator, next) in links.iter().rev() {
+                let run = |machine: &mut Machine| self.statement(machine, next, stdin);
                 output.append(match operator {
-                    ast::BinaryOp::And => self.statement(machine, next, stdin),
-                    _ => machine.perhaps(|machine| self.statement(machine, next, stdin)),
+                    ast::BinaryOp::And => machine.without(absent.on_success.clone(), run),
+                    _ => machine.without(absent.on_failure.clone(), |it| it.perhaps(run)),
                 });
-                output
-            })
+                absent = self.joined(machine, absent, operator, next);
+            }
+            output
         };
         // A command before `&&` is expected to succeed; a test is not.
         let tests = ["[", "test ", "false", "!", "grep "]

@@ -1,8 +1,10 @@
 //! One simple Bash command: its assignments, words and redirections.
 
+use std::borrow::Cow;
+
 use super::words;
 use crate::shell::machine::{Machine, is_stream};
-use crate::shell::{Access, Word};
+use crate::shell::{Access, Command, Script, Word, among};
 
 /// A redirection, with the source text of its target.
 #[derive(Clone, Copy)]
@@ -28,7 +30,7 @@ pub(super) fn redirected(
     machine: &mut Machine,
     redirects: &[Redirect],
     stdin: Option<&Word>,
-    inner: impl FnOnce(&mut Machine, Option<&Word>) -> (usize, Word),
+    inner: impl FnOnce(&mut Machine, Option<Cow<Word>>) -> (usize, Word),
 ) -> Word {
     let (mut input, mut reads, mut writes) = (None, Vec::new(), Vec::new());
     for &redirect in redirects {
@@ -55,7 +57,7 @@ pub(super) fn redirected(
     }
     // The shell opens the files before the command can change folder.
     let mut cwd = if redirects.is_empty() { None } else { machine.cwd.clone() };
-    let (index, mut output) = inner(machine, input.as_ref().or(stdin));
+    let (index, mut output) = inner(machine, input.map(Cow::Owned).or(stdin.map(Cow::Borrowed)));
     if reads.is_empty() && writes.is_empty() {
         return output;
     }
@@ -89,6 +91,7 @@ pub(super) fn run(
     let declares =
         matches!(sources.first(), Some(&("export" | "local" | "declare" | "typeset" | "readonly")));
     let exports = declares && (sources[0] == "export" || sources.contains(&"-x"));
+    let before = (machine.script.commands.len(), machine.script.effects.len());
     let mut words = Vec::with_capacity(sources.len());
     for source in sources {
         if declares && let Some(name) = assign(machine, source, exports) {
@@ -101,6 +104,9 @@ pub(super) fn run(
             words::fields(machine, source, &mut words);
         }
     }
+    if exports {
+        mark_as_loads(machine, before);
+    }
     machine.script.dynamic |= declares || !words.iter().all(|word| word.known);
     redirected(machine, redirects, stdin, |machine, stdin| {
         let (mark, prefix) = (machine.variables.mark(), !words.is_empty());
@@ -108,12 +114,25 @@ pub(super) fn run(
             assign(machine, source, prefix);
         }
         machine.context.finds_functions = prefix;
-        let called = (machine.script.commands.len(), machine.call(words, stdin.cloned()));
+        let called =
+            (machine.script.commands.len(), machine.call(words, stdin.map(Cow::into_owned)));
         if prefix && !assignments.is_empty() {
             machine.variables.restore(mark);
         }
         called
     })
+}
+
+/// What plain filters read in `export $(grep -v '#' .env | xargs)` ends up in variables only.
+fn mark_as_loads(machine: &mut Machine, (first_command, first_effect): (usize, usize)) {
+    let Script { commands, effects, .. } = &mut machine.script;
+    let is_filter = |command: &Command| among("cat grep egrep sed cut xargs", &command.program);
+    let effects = &mut effects[first_effect..];
+    if commands[first_command..].iter().all(is_filter)
+        && effects.iter().all(|effect| effect.kind == Access::Read)
+    {
+        effects.iter_mut().for_each(|effect| effect.loads = true);
+    }
 }
 
 /// Splits `name=value`, `name+=value` or `name[key]=value` into name, operator and value.

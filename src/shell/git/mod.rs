@@ -91,7 +91,7 @@ impl Git {
         (self.subcommand == "commit").then(|| Commit::read(&self.args))
     }
 
-    pub(super) fn alias(&self) -> Option<&Word> {
+    pub fn alias(&self) -> Option<&Word> {
         self.setting(&format!("alias.{}", self.subcommand))
     }
 

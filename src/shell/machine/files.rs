@@ -1,12 +1,13 @@
 //! The working folder, and what the script does to files.
 
-use std::path::PathBuf;
+use std::borrow::Borrow;
+use std::path::{Component, PathBuf};
 
 use super::Machine;
 use crate::project::paths;
 use crate::shell::names::resolve;
 use crate::shell::word::has_wildcards;
-use crate::shell::{Access, Effect, Origin, Word};
+use crate::shell::{Access, Dialect, Effect, Origin, Word};
 
 /// No system lets a process into a folder with a longer name.
 const MAX_FOLDER_LENGTH: usize = 4096;
@@ -50,6 +51,19 @@ impl Machine<'_> {
         if (1..=MAX_FOLDERS).contains(&folders.len()) { folders } else { vec![word] }
     }
 
+    /// Runs a branch that is taken only if there is no `file`.
+    pub fn without(
+        &mut self,
+        file: Option<PathBuf>,
+        inner: impl FnOnce(&mut Self) -> Word,
+    ) -> Word {
+        let outer = self.absent.len();
+        self.absent.extend(file);
+        let output = inner(self);
+        self.absent.truncate(outer);
+        output
+    }
+
     /// What reading the file would give.
     pub fn content(&mut self, file: &Word) -> Word {
         if let ([piped], true) = (file.items(), file.text.starts_with("<(")) {
@@ -58,9 +72,16 @@ impl Machine<'_> {
         let Some(path) = self.path(file).filter(|_| !file.glob) else {
             return Word::opaque();
         };
-        let content = self.files.get(&path).filter(|_| !self.stopped()).cloned();
-        self.spend(content.as_ref().map_or(0, Word::size));
-        content.unwrap_or_else(|| Word::opaque_from(Origin::File(path)))
+        let Some(writes) = self.files.get(&path).filter(|_| !self.stopped()) else {
+            return Word::opaque_from(Origin::File(path));
+        };
+        let writes = writes.iter().map(|&index| &self.script.effects[index]);
+        // What was there before the first append is not known.
+        let is_whole = writes.clone().next().is_some_and(|first| !first.append);
+        let mut content = if is_whole { Word::default() } else { Word::unknown("") };
+        content.append(Word::join(writes.clone().filter_map(|it| it.content.as_ref()), ""));
+        self.spend(content.size() + writes.len());
+        content
     }
 
     /// Records that a command touches the file that `word` names.
@@ -75,7 +96,8 @@ impl Machine<'_> {
             return None;
         }
         let path = self.path(word);
-        if path.as_ref().is_some_and(|path| path.iter().nth(MAX_PATH_DEPTH).is_some()) {
+        let names = path.iter().flat_map(|path| path.components());
+        if names.filter(|name| matches!(name, Component::Normal(_))).count() > MAX_PATH_DEPTH {
             self.exceed(format!("a path is more than {MAX_PATH_DEPTH} folders deep"));
             return None;
         }
@@ -87,45 +109,54 @@ impl Machine<'_> {
         if let Some(path) = path.as_ref().filter(|_| kind.changes_content()) {
             self.files.remove(path);
         }
-        let word = word.clone();
+        let is_absent = path.as_ref().is_some_and(|path| self.absent.contains(path));
         let effect = Effect {
             kind,
             path,
-            word,
+            word: word.clone(),
             recursive,
             command,
             content: None,
             append: false,
             moved: false,
+            only_creates: is_absent && kind == Access::Write,
+            loads: false,
         };
         self.script.effects.push(effect);
         self.script.effects.last_mut()
     }
 
-    pub fn touch_all<'w>(
+    pub fn touch_all(
         &mut self,
         command: usize,
         kind: Access,
-        words: impl IntoIterator<Item = &'w Word>,
+        words: &[impl Borrow<Word>],
         recursive: bool,
     ) {
         for word in words {
-            self.touch(command, kind, word, recursive);
+            self.touch(command, kind, word.borrow(), recursive);
         }
     }
 
     /// Records a write, and remembers known content in case the script goes on to run the file.
     pub fn write(&mut self, command: usize, file: &Word, content: Word, append: bool) {
         self.spend(content.size());
-        let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
-        let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
-        (effect.content, effect.append) = (Some(content.clone()), append);
         let is_telling = !content.is_opaque() || content.origin == Origin::Download;
+        // The code in `>(…)` was followed when its word was expanded, but with no input yet.
+        if let Some(code) = file.text.strip_prefix(">(").and_then(|rest| rest.strip_suffix(')'))
+            && is_telling
+            && !file.known
+        {
+            self.isolated(|machine| machine.read(code, Dialect::Bash, Some(&content)));
+        }
+        let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
+        let index = self.script.effects.len();
+        let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
+        (effect.content, effect.append) = (Some(content), append);
         if let Some(path) = effect.path.clone().filter(|_| is_telling) {
-            let mut whole =
-                earlier.unwrap_or_else(|| if append { Word::unknown("") } else { Word::default() });
-            whole.append(content);
-            self.files.insert(path, whole);
+            let mut writes = earlier.unwrap_or_default();
+            writes.push(index);
+            self.files.insert(path, writes);
         }
     }
 

@@ -12,7 +12,7 @@ pub(super) use files::is_stream;
 use self::functions::Function;
 use super::names::likely_program;
 use super::variables::Variables;
-use super::{Command, Dialect, Origin, Script, Word, bash, cmd, powershell};
+use super::{Command, Dialect, Origin, Query, Script, Word, bash, cmd, powershell};
 
 /// How deeply shells, substitutions, wrappers and blocks may nest.
 pub const MAX_DEPTH: usize = 16;
@@ -38,8 +38,10 @@ pub(super) struct Machine<'a> {
     /// Bash code that runs when the script ends.
     pub traps: Vec<Word>,
     pub context: Context,
-    /// What the script has put into files so far.
-    files: BTreeMap<PathBuf, Word>,
+    /// For each file, the effects whose content makes up what the script has put there so far.
+    files: BTreeMap<PathBuf, Vec<usize>>,
+    /// The files that cannot exist if the branch being read is taken.
+    absent: Vec<PathBuf>,
     depth: usize,
     spent: usize,
     turns: usize,
@@ -79,6 +81,7 @@ impl<'a> Machine<'a> {
                 wrapped: false,
             },
             files: BTreeMap::new(),
+            absent: Vec::new(),
             depth: 0,
             spent: 0,
             turns: 0,
@@ -142,13 +145,13 @@ impl<'a> Machine<'a> {
         }
         let runs_input = name.is_input() && !remote;
         let runs_download = name.origin == Origin::Download && name.text.ends_with([')', '`']);
-        let command = Command {
+        let mut command = Command {
             program,
             name,
-            args,
+            args: Vec::new(),
             cwd: self.cwd.clone(),
-            stdin,
-            env,
+            stdin: None,
+            env: Vec::new(),
             dialect,
             remote,
             inline,
@@ -157,10 +160,15 @@ impl<'a> Machine<'a> {
             forks_itself: false,
             wrapped,
         };
+        // The bulky parts go into the record afterwards, which saves a copy of them.
         self.script.commands.push(command.clone());
+        (command.args, command.stdin, command.env) = (args, stdin, env);
         self.context.wrapped = true;
         let output = self.follow(&command, index);
         self.context.wrapped = wrapped;
+        command.args.shrink_to_fit();
+        let recorded = &mut self.script.commands[index];
+        (recorded.args, recorded.stdin, recorded.env) = (command.args, command.stdin, command.env);
         self.spend(output.size());
         output
     }
@@ -168,6 +176,14 @@ impl<'a> Machine<'a> {
     /// Runs `words` as a child process.
     pub fn start(&mut self, words: Vec<Word>, stdin: Option<Word>) -> Word {
         self.isolated(|machine| machine.nested(|machine| machine.call(words, stdin)))
+    }
+
+    /// Records that the command at `index` gives `text` to a database.
+    pub fn query(&mut self, index: usize, text: &str) {
+        self.spend(size_of::<Query>() + text.len());
+        if !self.stopped() {
+            self.script.queries.push(Query { command: index, text: text.to_owned() });
+        }
     }
 
     /// Goes one level deeper, unless a limit forbids it. Changes to the context end with `inner`.

@@ -3,9 +3,9 @@
 use super::commands::as_text;
 use super::expressions::derived;
 use super::table::{Kind, PARAMETERS, kind};
-use super::{collect, dotnet};
+use super::{collect, dotnet, filter};
 use crate::shell::machine::Machine;
-use crate::shell::programs::{Transfer, execute, narrowed, transfer};
+use crate::shell::programs::{Transfer, execute, transfer};
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash, split_folder};
 
 /// What may stand before a path to say that it is a file's.
@@ -122,7 +122,7 @@ impl<'c> Call<'c, '_> {
                         .collect(),
                 ));
             }
-            Kind::Filter => return Some(collect(input?.items().iter().map(narrowed).collect())),
+            Kind::Filter => return Some(collect(filter::items(self.command, input?))),
             Kind::ForEach => {
                 return self.operands.next().filter(|result| !result.known || result.glob).cloned();
             }
@@ -179,8 +179,8 @@ impl<'c> Call<'c, '_> {
     }
 
     fn touch(&mut self, kind: Access, paths: &[Word], recursive: bool) {
-        let files = paths.iter().filter(|path| is_file_system(path));
-        self.machine.touch_all(self.index, kind, files, recursive);
+        let files: Vec<_> = paths.iter().filter(|path| is_file_system(path)).collect();
+        self.machine.touch_all(self.index, kind, &files, recursive);
     }
 
     /// Narrows `paths` to what `-Include` or `-Filter` picks below them.

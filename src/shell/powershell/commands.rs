@@ -128,7 +128,7 @@ impl Reader<'_, '_, '_> {
     pub(super) fn argument(&mut self, input: Option<&Word>) -> Word {
         let (start, rest) = (self.cursor.at, self.cursor.rest());
         if let Some(input) = input.filter(|_| rest.starts_with('{')) {
-            return self.block_for_each("_", input).spelled("{…}");
+            return self.block_for_each("_", input).spelled(self.cursor.since(start));
         }
         let literal = rest.strip_prefix('@').unwrap_or(rest);
         if literal.starts_with(['(', '{', '\'', '"'])

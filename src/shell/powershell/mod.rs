@@ -6,8 +6,11 @@ mod commands;
 mod cursor;
 mod dotnet;
 mod expressions;
+mod filter;
 mod strings;
 mod table;
+
+use std::path::PathBuf;
 
 use self::cursor::Cursor;
 use super::machine::Machine;
@@ -115,6 +118,7 @@ impl<'s> Reader<'_, '_, 's> {
                 self.cursor.bare_word();
                 Word::default()
             }
+            "if" if self.cursor.peek() == Some('(') => self.choose(),
             _ if among(BLOCK_KEYWORDS, &keyword) => self.clause(&keyword),
             _ => {
                 self.cursor = start;
@@ -123,7 +127,46 @@ impl<'s> Reader<'_, '_, 's> {
         }
     }
 
-    /// The rest of a statement such as `if (…) {…}`. An `else` after it is read as the next one.
+    /// The rest of `if (…) {…}`, with the `else` that follows it directly.
+    fn choose(&mut self) -> Word {
+        let (start, first_command) = (self.cursor.at, self.machine.script.commands.len());
+        self.group(')');
+        let (if_true, if_false) = self.absent_after(self.cursor.since(start), first_command);
+        let output = self.branch(if_true);
+        let mut ahead = self.cursor;
+        ahead.skip_lines();
+        if !ahead.bare_word().eq_ignore_ascii_case("else") {
+            return output;
+        }
+        self.cursor = ahead;
+        let other = self.branch(if_false);
+        if other == Word::default() { output } else { other }
+    }
+
+    /// The file that cannot exist if `condition` holds, and the one that cannot if it does not.
+    fn absent_after(
+        &self,
+        condition: &str,
+        first_command: usize,
+    ) -> (Option<PathBuf>, Option<PathBuf>) {
+        let condition = condition.to_ascii_lowercase().replace(['(', ')'], " ");
+        let words: Vec<_> = condition.split_whitespace().filter(|word| *word != "-path").collect();
+        let file = match &self.machine.script.commands[first_command..] {
+            [test] => test.args.last().and_then(|file| test.path(file)),
+            _ => None,
+        };
+        match words[..] {
+            ["!" | "-not", "test-path", _] => (file, None),
+            ["test-path", _] => (None, file),
+            _ => (None, None),
+        }
+    }
+
+    fn branch(&mut self, absent: Option<PathBuf>) -> Word {
+        self.scoped(|machine, inner| machine.without(absent, inner), |reader| reader.clause("if"))
+    }
+
+    /// The rest of a statement such as `while (…) {…}`. A `catch` after it is read as the next one.
     fn clause(&mut self, keyword: &str) -> Word {
         self.machine.script.dynamic = true;
         let mut has_condition = false;

@@ -1,5 +1,6 @@
 //! Commands that change the shell itself.
 
+use super::output;
 use crate::shell::machine::Machine;
 use crate::shell::variables::ARGUMENTS;
 use crate::shell::{Command, Dialect, Options, Origin, Word};
@@ -30,7 +31,11 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
         "popd" => machine.cwd = machine.pushed_dirs.pop().flatten(),
         "read" | "mapfile" | "readarray" => read(machine, command),
         "printf" if command.args.first()?.text == "-v" => {
-            machine.variables.forget(&command.args.get(1)?.text)
+            let name = &command.args.get(1)?.text;
+            let value = output::printf(machine, Options::leading(&command.args[2..], "").1);
+            machine
+                .variables
+                .set(name, value.unwrap_or_else(Word::opaque).spelled(&format!("${name}")));
         }
         "unset" => {
             operands("").iter().for_each(|name| machine.variables.set(&name.text, Word::default()))
@@ -60,7 +65,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
 
 fn read(machine: &mut Machine, command: &Command) {
     let options = Options::read(&command.args, "a= d= i= n= N= p= t? u=");
-    let input = command.stdin.clone().unwrap_or_else(|| Word::opaque());
+    let input = command.stdin.clone().unwrap_or_else(Word::opaque);
     if let ("read", [name]) = (command.program.as_str(), options.operands.as_slice())
         && options.are_all_in("r")
         && input.known

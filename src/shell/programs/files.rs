@@ -2,10 +2,10 @@
 
 use super::table::{PROGRAMS, Role};
 use super::transfer::{Transfer, copy, move_away, transfer};
-use super::{among, patch};
+use super::{among, patch, sed, shells};
 use crate::project::paths;
 use crate::shell::machine::Machine;
-use crate::shell::{Access, Command, Options, Origin, Word};
+use crate::shell::{Access, Command, Dialect, Options, Origin, Word, split_folder};
 
 pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     let program = command.program.as_str();
@@ -14,39 +14,44 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
         return;
     };
     let options = Options::read(&command.args, spec);
+    for code in options.values("runs") {
+        machine.isolated(|machine| shells::execute(machine, index, code, Dialect::Bash, None));
+    }
     if options.has("inert") {
         return;
     }
-    touch_all(machine, index, Access::Read, &options.marked('<').collect::<Vec<_>>(), false);
-    for file in options.marked('>') {
-        let origin = if among("curl wget", program) { Origin::Download } else { Origin::Plain };
-        machine.write(index, file, Word::opaque_from(origin), false);
+    for file in options.marked('<').chain(options.values("slurpfile")) {
+        machine.touch(index, Access::Read, file, false);
+    }
+    let origin = if among("curl wget", program) { Origin::Download } else { Origin::Plain };
+    for file in options.marked('>').chain(&saved_by_name(program, &options)) {
+        machine.write(index, file, Word::opaque_from(origin.clone()), false);
     }
     let (operands, recursive) = (options.operands.as_slice(), options.has("recursive"));
     let after = |count: usize| operands.get(count..).unwrap_or_default();
     match role {
         Role::None => {}
-        Role::Read => touch_all(machine, index, Access::Read, operands, recursive),
+        Role::Read => machine.touch_all(index, Access::Read, operands, recursive),
         Role::Filter | Role::Search => {
             filter(machine, command, index, &options, recursive || role == Role::Search)
         }
         Role::Convert => {
-            touch_all(machine, index, Access::Read, operands.first().copied().as_slice(), false);
-            touch_all(machine, index, Access::Write, after(1), false);
+            machine.touch_all(index, Access::Read, operands.first().copied().as_slice(), false);
+            machine.touch_all(index, Access::Write, after(1), false);
         }
         Role::Write if among("tee sponge", program) => {
             for file in operands {
-                let content = command.stdin.clone().unwrap_or_else(|| Word::opaque());
+                let content = command.stdin.clone().unwrap_or_else(Word::opaque);
                 machine.write(index, file, content, options.has("append"));
             }
         }
-        Role::Write if program == "sd" => touch_all(machine, index, Access::Write, after(2), false),
+        Role::Write if program == "sd" => machine.touch_all(index, Access::Write, after(2), false),
         Role::Rewrite if !options.has("write") && options.operand(0) != "format" => {}
         Role::Patch if operands.is_empty() => {
             patch::apply(machine, command, index, options.value("input"))
         }
-        Role::Patch => touch_all(machine, index, Access::Write, &operands[..1], false),
-        Role::Write | Role::Rewrite => touch_all(machine, index, Access::Write, operands, false),
+        Role::Patch => machine.touch_all(index, Access::Write, &operands[..1], false),
+        Role::Write | Role::Rewrite => machine.touch_all(index, Access::Write, operands, false),
         Role::Delete => {
             delete(machine, index, operands, recursive || among("rimraf del-cli", program))
         }
@@ -66,7 +71,7 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
         Role::Move => copy(machine, index, &options, Transfer::Move),
         Role::Link => copy(machine, index, &options, Transfer::Link),
         Role::Compress if options.has("keep") => {
-            touch_all(machine, index, Access::Read, operands, false)
+            machine.touch_all(index, Access::Read, operands, false)
         }
         Role::Compress => operands.iter().for_each(|file| move_away(machine, index, file)),
         Role::Pack => {
@@ -74,21 +79,18 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
             let packed = command.args.split(|word| word.text == "-x").next().unwrap_or_default();
             if let Some((archive, files)) = Options::read(packed, spec).operands.split_first() {
                 machine.touch(index, Access::Write, archive, false);
-                touch_all(machine, index, Access::Read, files, recursive);
+                machine.touch_all(index, Access::Read, files, recursive);
             }
         }
         Role::Tar => tar(machine, command, index, spec),
         Role::Dd => {
             for operand in operands {
-                match operand.text.split_once('=') {
-                    Some(("if", file)) => {
-                        machine.touch(index, Access::Read, &operand.with_text(file), false)
-                    }
-                    Some(("of", file)) => {
-                        machine.touch(index, Access::Write, &operand.with_text(file), false)
-                    }
-                    _ => None,
+                let (kind, file) = match operand.text.split_once('=') {
+                    Some(("if", file)) => (Access::Read, file),
+                    Some(("of", file)) => (Access::Write, file),
+                    _ => continue,
                 };
+                machine.touch(index, kind, &operand.with_text(file), false);
             }
         }
         Role::Upload => {
@@ -102,12 +104,23 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     }
 }
 
+/// The file that a downloader names after the address, as in `curl -O` and plain `wget`.
+fn saved_by_name(program: &str, options: &Options) -> Option<Word> {
+    let saves = match program {
+        "wget" => !options.has_any("output-document P spider"),
+        _ => options.has("remote-name"),
+    };
+    let address = options.operands.iter().find(|word| saves && word.text.contains("://"))?;
+    let name = Word::literal(split_folder(&address.text).1);
+    Some(name).filter(|name| !name.text.contains(['$', '`']))
+}
+
 /// The programs whose arguments a row of the table cannot describe.
 fn irregular(machine: &mut Machine, command: &Command, index: usize) {
     match (command.program.as_str(), command.args.as_slice()) {
         ("gh", [group, verb, rest @ ..]) if group.text == "gist" && verb.text == "create" => {
             let files = Options::read(rest, "d|desc= f|filename=").operands;
-            touch_all(machine, index, Access::Read, &files, false);
+            machine.touch_all(index, Access::Read, &files, false);
         }
         ("openssl", args) => {
             for pair in args.windows(2).filter(|pair| among("-in -out -keyout", &pair[0].text)) {
@@ -116,12 +129,6 @@ fn irregular(machine: &mut Machine, command: &Command, index: usize) {
             }
         }
         _ => {}
-    }
-}
-
-fn touch_all(machine: &mut Machine, index: usize, kind: Access, files: &[&Word], recursive: bool) {
-    for file in files {
-        machine.touch(index, kind, file, recursive);
     }
 }
 
@@ -152,15 +159,21 @@ fn filter(
     if among("perl ruby", &command.program) && !options.has_any("n p in-place") {
         return;
     }
-    if !options.has_any("script file") && !files.is_empty() {
+    if command.program == "yq" && among("e eval ea eval-all", options.operand(0)) {
         files.remove(0);
+    }
+    let is_first = !options.has_any("script file") && !files.is_empty();
+    let first = is_first.then(|| files.remove(0));
+    if among("sed gsed", &command.program) {
+        let script = Word::join(options.values("script").chain(first), "\n");
+        sed::follow(machine, command, index, &script);
     }
     let here = Word::literal(".");
     if files.is_empty() && recursive && command.stdin.is_none() {
         files.push(&here);
     }
     let kind = if options.has("in-place") { Access::Write } else { Access::Read };
-    touch_all(machine, index, kind, &files, recursive);
+    machine.touch_all(index, kind, &files, recursive);
 }
 
 /// The file in `@file`, `name=@file;type=x`, `name@file` or `name=<file`.
@@ -180,14 +193,14 @@ fn tar(machine: &mut Machine, command: &Command, index: usize, spec: &str) {
     }
     let options = Options::read(&args, spec);
     if options.has("create") {
-        touch_all(machine, index, Access::Write, options.value("file").as_slice(), false);
+        machine.touch_all(index, Access::Write, options.value("file").as_slice(), false);
     }
     machine.isolated(|machine| {
         options.values("directory").for_each(|dir| machine.change_dir(dir));
         if options.has("create") {
-            touch_all(machine, index, Access::Read, &options.operands, true);
+            machine.touch_all(index, Access::Read, &options.operands, true);
         } else if options.has_any("x extract") {
-            touch_all(machine, index, Access::Write, &options.operands, false);
+            machine.touch_all(index, Access::Write, &options.operands, false);
             if options.has("directory") {
                 machine.touch(index, Access::Write, &Word::literal("."), false);
             }

@@ -2,7 +2,7 @@
 
 use super::{among, batch};
 use crate::shell::machine::Machine;
-use crate::shell::{Access, Command, Options, Word};
+use crate::shell::{Access, Command, Options, Origin, Word};
 
 const WITH_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -type -xtype \
     -mtime -atime -ctime -mmin -amin -cmin -newer -newermt -anewer -cnewer -size -perm -user -group -uid -gid -inum \
@@ -19,14 +19,15 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         "fd" | "fdfind" => Search::fd(&command.args),
         _ => return None,
     };
-    machine.spend(search.roots.iter().map(Word::size).sum::<usize>() * search.names.len());
-    machine.spend(search.names.iter().map(Word::size).sum::<usize>() * search.roots.len());
+    let patterns = search.roots.iter().chain(&search.names).chain(&search.except);
+    let count = search.roots.len() * search.names.len().max(1);
+    machine.spend(patterns.map(Word::size).sum::<usize>().saturating_mul(count));
     let found = if machine.stopped() { Vec::new() } else { search.found() };
+    machine.touch_all(index, Access::Write, &search.outputs, false);
     if search.deletes && !search.finds_empty_folders {
         // With no test, whole trees go.
-        for target in if search.filtered { &found } else { &search.roots } {
-            machine.touch(index, Access::Delete, target, !search.filtered);
-        }
+        let targets = if search.filtered { &found } else { &search.roots };
+        machine.touch_all(index, Access::Delete, targets, !search.filtered);
     }
     for template in &search.commands {
         for item in machine.turns(found.clone(), "{}") {
@@ -40,11 +41,14 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
 struct Search {
     roots: Vec<Word>,
     names: Vec<Word>,
+    /// Patterns for whole paths that are left out.
+    except: Vec<Word>,
     filtered: bool,
     shallow: bool,
     deletes: bool,
     finds_empty_folders: bool,
     commands: Vec<Vec<Word>>,
+    outputs: Vec<Word>,
 }
 
 impl Search {
@@ -63,7 +67,9 @@ impl Search {
         };
         search.finds_empty_folders = has(&["-type", "d", "-empty", "-delete"])
             && !args.iter().any(|word| among("-o -or , ! -not", &word.text));
-        let mut negated = false;
+        // What the tests so far pick, in case a `-prune` follows them.
+        let mut picked = Vec::new();
+        let (mut negated, mut depth) = (false, 0);
         while let Some(word) = words.next() {
             let test = word.text.as_str();
             let value = words.next_if(|_| among(WITH_VALUE, test));
@@ -78,12 +84,28 @@ impl Search {
                     );
                     continue;
                 }
-                "-name" | "-iname" if !negated => search.names.extend(value.cloned()),
-                "-prune" if words.peek().is_some_and(|next| among("-o -or", &next.text)) => {
-                    search.names.clear()
+                "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
+                    let is_name = among("-name -iname", test);
+                    let path = value.map(|it| if is_name { anywhere(it) } else { it.clone() });
+                    if !negated {
+                        search.names.extend(value.filter(|_| is_name).cloned());
+                        picked.extend(path);
+                    } else if depth == 0 {
+                        search.except.extend(path);
+                    }
                 }
+                "-prune" if words.next_if(|next| among("-o -or", &next.text)).is_some() => {
+                    search.names.clear();
+                    picked.drain(..).for_each(|path| search.prune(path));
+                }
+                "-o" | "-or" if depth == 0 => search.except.clear(),
+                "(" => depth += 1,
+                ")" => depth -= 1,
                 "-maxdepth" => search.shallow = value.is_some_and(|depth| depth.text == "1"),
                 "-delete" => search.deletes = true,
+                "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                    search.outputs.extend(value.cloned())
+                }
                 _ => {}
             }
             search.filtered |= !among(NO_FILTER, test);
@@ -110,6 +132,7 @@ impl Search {
                 format!("*{text}*")
             }));
         }
+        options.values("exclude").for_each(|name| search.prune(anywhere(name)));
         if let Some(at) = exec {
             let mut template = args[at + 1..].to_vec();
             if !template.iter().any(|word| word.text.contains("{}")) {
@@ -118,6 +141,10 @@ impl Search {
             search.commands.push(template);
         }
         search.with_default_root()
+    }
+
+    fn prune(&mut self, path: Word) {
+        self.except.extend([path.child(&Word::literal("*")), path]);
     }
 
     fn with_default_root(mut self) -> Self {
@@ -134,9 +161,23 @@ impl Search {
         let below = |root: &Word| {
             if self.shallow { root.clone() } else { root.child(&Word::literal("**")) }
         };
-        self.roots
-            .iter()
-            .flat_map(|root| names.iter().map(|name| below(root).child(name).globbed()))
-            .collect()
+        let found = |root, name| {
+            let word = below(root).child(name).globbed();
+            if self.except.is_empty() { word } else { Word { origin: self.left_out(root), ..word } }
+        };
+        self.roots.iter().flat_map(|root| names.iter().map(move |name| found(root, name))).collect()
     }
+
+    /// find matches a path as it would print it, which is with `root` in front.
+    fn left_out(&self, root: &Word) -> Origin {
+        let from_root = |Word { text, .. }: &Word| {
+            let below = text.strip_prefix(root.text.trim_end_matches('/'));
+            below.or(text.starts_with('*').then_some(text)).map(str::to_owned)
+        };
+        Origin::Except(self.except.iter().filter_map(from_root).collect())
+    }
+}
+
+fn anywhere(name: &Word) -> Word {
+    Word::literal("*").child(name)
 }

@@ -59,7 +59,7 @@ fn code(command: &Command, git: &Git) -> Vec<Word> {
 fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
     let read = |spec| Options::read(&git.args, spec);
     let mut touch = |kind, files: &[&Word], recursive| {
-        for file in files {
+        for file in files.iter().filter(|file| !is_exclusion(&file.text)) {
             machine.touch(index, kind, &(*file).clone().globbed(), recursive);
         }
     };
@@ -90,7 +90,9 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
             touch(Access::Write, paths.unwrap_or_default(), false);
         }
         "grep" => {
-            let options = read("e= f< A= B= C= m= l|files-with-matches c|count q|quiet name-only");
+            let options = read(
+                "e= f< A= B= C= m|max-count= max-depth= l|files-with-matches c|count q|quiet name-only",
+            );
             if !options.has_any("files-with-matches count quiet name-only") {
                 let patterns = usize::from(!options.has_any("e f"));
                 touch(Access::Read, options.operands.get(patterns..).unwrap_or_default(), false);
@@ -101,7 +103,7 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
             let summary =
                 options.has_any("no-patch stat numstat shortstat name-only name-status quiet");
             let shows = options.has("patch") || !(summary || git.subcommand == "log");
-            for operand in options.operands.iter().filter(|_| shows) {
+            for operand in options.operands.iter().filter(|it| shows && !is_exclusion(&it.text)) {
                 // `revision:path` names the file as it was then.
                 let path =
                     operand.text.rsplit_once(':').map_or(operand.text.as_str(), |(_, path)| path);
@@ -116,4 +118,9 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
         ),
         _ => {}
     }
+}
+
+/// A pathspec that leaves files out.
+fn is_exclusion(pathspec: &str) -> bool {
+    [":!", ":^", ":(exclude"].iter().any(|magic| pathspec.starts_with(magic))
 }

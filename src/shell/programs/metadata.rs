@@ -5,7 +5,7 @@ use crate::shell::{Access, Command, Options, Word, among};
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
     let (files, recursive) = targets(command)?;
-    machine.touch_all(index, Access::Adjust, files, recursive);
+    machine.touch_all(index, Access::Adjust, &files, recursive);
     Some(Word::default())
 }
 

@@ -2,6 +2,7 @@
 
 mod batch;
 mod builtins;
+mod databases;
 mod files;
 mod find;
 mod git;
@@ -9,6 +10,7 @@ mod inline;
 mod metadata;
 mod output;
 mod patch;
+mod sed;
 mod shells;
 mod table;
 mod transfer;
@@ -37,6 +39,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         batch::follow,
         find::follow,
         inline::follow,
+        databases::follow,
     ];
     READERS.iter().find_map(|reader| reader(machine, command, index)).unwrap_or_else(|| {
         let output = output::predict(machine, command);

@@ -49,6 +49,11 @@ fn known(machine: &mut Machine, command: &Command) -> Option<Word> {
             all
         })),
         "tee" => command.stdin.clone(),
+        "ls" if command.args.iter().any(|word| word.glob) => {
+            let options = options("a A d t r 1");
+            let lists_names = options.are_all_in("a A d t r 1");
+            lists_names.then(|| Word::list(options.operands.into_iter().cloned().collect()))
+        }
         "pwd" => machine.variable("PWD"),
         "whoami" => machine.variable("USER"),
         "which" | "command" => operand().cloned(),
@@ -108,7 +113,7 @@ fn echo(command: &Command) -> Word {
     line
 }
 
-fn printf(machine: &mut Machine, args: &[Word]) -> Option<Word> {
+pub(super) fn printf(machine: &mut Machine, args: &[Word]) -> Option<Word> {
     let (format, values) = args.split_first()?;
     let (mut output, mut values) = (Word::default(), values.iter());
     loop {
@@ -120,6 +125,12 @@ fn printf(machine: &mut Machine, args: &[Word]) -> Option<Word> {
             output.append(match kind {
                 "%" => Word::literal("%"),
                 "s" | "d" => values.next().cloned().unwrap_or_default(),
+                "q" => values
+                    .next()
+                    .map(|value| {
+                        value.with_text(format!("'{}'", value.text.replace('\'', r"'\''")))
+                    })
+                    .unwrap_or_default(),
                 "b" => values
                     .next()
                     .map(|value| value.with_text(unescape(&value.text)))

@@ -19,7 +19,9 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         "source" | "." => {
             let file = command.args.first()?;
             let code = script(machine, command, Some(file));
-            machine.touch(index, Access::Read, file, false);
+            if let Some(effect) = machine.touch(index, Access::Read, file, false) {
+                effect.loads = true;
+            }
             execute(machine, index, &code, Dialect::Bash, None)
         }
         "pwsh" | "powershell" => machine.isolated(|machine| powershell(machine, command, index)),
@@ -31,13 +33,17 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         program if among(POSIX_SHELLS, program) => {
             machine.isolated(|machine| posix(machine, command, index))
         }
-        // A script that an earlier command wrote.
-        _ if command.name.text.contains(['/', '\\']) => {
+        // A script that an earlier command wrote or downloaded.
+        name if command.name.text.contains(['/', '\\']) => {
             let code = machine.content(&command.name);
             let interpreter = code.text.strip_prefix("#!").and_then(|rest| rest.lines().next());
-            (code.known && interpreter.is_none_or(|line| line.contains("sh"))).then_some(())?;
-            let dialect =
-                if command.program.ends_with(".ps1") { Dialect::PowerShell } else { Dialect::Bash };
+            let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+            let is_script = match code.origin {
+                Origin::Download => among("sh bash ps1", extension),
+                _ => code.known && interpreter.is_none_or(|line| line.contains("sh")),
+            };
+            is_script.then_some(())?;
+            let dialect = if extension == "ps1" { Dialect::PowerShell } else { Dialect::Bash };
             machine
                 .isolated(|machine| in_child(machine, index, &code, dialect, &command.args, stdin))
         }
@@ -54,7 +60,9 @@ pub(in crate::shell) fn execute(
     stdin: Option<&Word>,
 ) -> Word {
     if let Some(command) = machine.script.commands.get_mut(index) {
-        command.runs_download |= code.origin == Origin::Download;
+        // Bash code that spells out a `$(curl …)` is read below, where its place in a command shows.
+        let is_spelt_out = dialect == Dialect::Bash && code.is_spelt_out();
+        command.runs_download |= code.origin == Origin::Download && !is_spelt_out;
         command.runs_input |= code.is_input();
     }
     let lines: Vec<_> = code

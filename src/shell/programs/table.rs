@@ -1,5 +1,7 @@
 //! How programs treat the files in their arguments. A program that is not here only names them.
 
+use crate::shell::sweep::{GREP, RIPGREP};
+
 /// What a program does with its operands.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -35,10 +37,11 @@ pub(super) enum Role {
 }
 
 /// Names, role and option spec. Some flag names have a meaning: `recursive`, `append`, `in-place`,
-/// `target-directory`, `send`, and `inert` for flags with which no content is shown or changed.
+/// `target-directory`, `no-clobber`, `send`, `runs` for shell code, and `inert` for flags with which
+/// no content is shown or changed.
 pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
     (
-        "cat tac nl rev less more most bat batcat zcat bzcat xzcat zless strings hexdump hd od pr",
+        "cat tac nl rev less more most bat batcat zcat bzcat xzcat zless strings hexdump hd od pr json.tool",
         Role::Read,
         "",
     ),
@@ -54,26 +57,19 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
         Role::Read,
         "q|brief|inert r|recursive x|exclude= I=",
     ),
-    ("sort shuf iconv", Role::Read, "o|output> k|key= t= f? n?"),
+    ("sort shuf iconv", Role::Read, "o|output> k|key= t= f? n? compress-program|runs="),
     ("vi vim nvim view nano emacs pygmentize glow", Role::Read, "c="),
     ("uniq xxd", Role::Convert, "f= s= w= l= g="),
-    (
-        "grep egrep fgrep zgrep ggrep",
-        Role::Filter,
-        "e|regexp|script= f|file< r|R|recursive A|after-context= B|before-context= C|context= m|max-count= d= \
-         include= exclude= exclude-dir= q|l|L|c|quiet|silent|count|files-with-matches|files-without-match|inert",
-    ),
-    (
-        "rg ag ack",
-        Role::Search,
-        "e|regexp|script= f|file< g|glob= iglob= t|type= T|type-not= A|after-context= B|before-context= C|context= \
-         m|max-count= r|replace= j|threads= M|max-columns= d|max-depth= color= sort= ignore-file= \
-         q|l|c|quiet|count|files|files-with-matches|files-without-match|inert",
-    ),
+    ("grep egrep fgrep zgrep ggrep", Role::Filter, GREP),
+    ("rg ag ack", Role::Search, RIPGREP),
     ("sed gsed", Role::Filter, "e|expression|script= f|file< i|I|in-place? l="),
     ("awk gawk mawk nawk", Role::Filter, "e|source|script= f|file< F= v= i|in-place="),
     ("perl ruby", Role::Filter, "e|E|script= i|in-place? I= M? m? r? F? 0? C? x?"),
-    ("jq yq gojq", Role::Filter, "f|from-file|file< i|inplace|in-place arg= argjson= indent= o="),
+    (
+        "jq yq gojq",
+        Role::Filter,
+        "f|from-file|file< i|inplace|in-place arg|argjson& rawfile|slurpfile& indent= o=",
+    ),
     ("sd", Role::Write, "f|flags= p|preview|inert"),
     ("tee sponge", Role::Write, "a|append"),
     ("touch truncate fallocate", Role::Write, "s|size= r|reference= d|date= t= l|length="),
@@ -98,7 +94,7 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
     (
         "cp gcp",
         Role::Copy,
-        "r|R|a|archive|recursive t|target-directory= T|no-target-directory S|suffix=",
+        "r|R|a|archive|recursive t|target-directory= T|no-target-directory S|suffix= n|no-clobber update?",
     ),
     ("install", Role::Copy, "m|mode= o|owner= g|group= t|target-directory= d|directory|inert"),
     ("scp", Role::Copy, "r|recursive i= P= o= F= J= c= l="),
@@ -106,7 +102,7 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
         "rsync",
         Role::Copy,
         "r|a|archive|recursive n|dry-run|inert e|rsh= f|filter= exclude= include= exclude-from= files-from= chmod= \
-         delete|delete-before|delete-after|delete-during|delete-excluded|mirror",
+         delete|delete-before|delete-after|delete-during|delete-excluded|mirror ignore-existing|no-clobber",
     ),
     (
         "aws gsutil gcloud rclone docker podman kubectl",
@@ -114,17 +110,25 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
         "r|recursive exclude= include= profile= n|namespace= c= dryrun|inert",
     ),
     ("unzip", Role::None, "d> l|inert"),
-    ("mv gmv", Role::Move, "t|target-directory= T|no-target-directory S|suffix="),
+    (
+        "mv gmv",
+        Role::Move,
+        "t|target-directory= T|no-target-directory S|suffix= n|no-clobber update?",
+    ),
     ("ln", Role::Link, "t|target-directory= T|n|no-target-directory S|suffix="),
     ("gzip gunzip bzip2 bunzip2 xz unxz", Role::Compress, "c|stdout|k|keep l|t|list|test|inert S="),
     ("zip", Role::Pack, "r|recursive x|exclude="),
-    ("tar gtar bsdtar", Role::Tar, "c|r|u|create f|file= C|directory= exclude= X= T="),
+    (
+        "tar gtar bsdtar",
+        Role::Tar,
+        "c|r|u|create f|file= C|directory= exclude= X= T= to-command|runs=",
+    ),
     ("dd", Role::Dd, ""),
     (
         "curl",
         Role::Upload,
         "d|F|H|data|data-binary|data-ascii|data-urlencode|json|form|header|send= T|upload-file< K|config< o|output> \
-         D|dump-header> c|cookie-jar> data-raw= X|request= u|user= A= e= b= w= m= x=",
+         D|dump-header> c|cookie-jar> data-raw= X|request= u|user= A= e= b= w= m= x= O|remote-name",
     ),
     ("http https xh", Role::Upload, "o|output>"),
     (

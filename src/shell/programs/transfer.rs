@@ -15,7 +15,7 @@ pub(in crate::shell) enum Transfer {
 
 /// Reads the operands as `cp`, `mv`, `ln` and `rsync` do.
 pub(super) fn copy(machine: &mut Machine, index: usize, options: &Options, how: Transfer) {
-    let operands = options.operands.as_slice();
+    let (operands, first_effect) = (options.operands.as_slice(), machine.script.effects.len());
     match (options.value("target-directory"), operands.split_last()) {
         (Some(dir), _) => transfer(machine, index, operands, &dir.child(&Word::default()), how),
         (None, Some((_, []))) if how == Transfer::Link => {
@@ -38,6 +38,11 @@ pub(super) fn copy(machine: &mut Machine, index: usize, options: &Options, how: 
             }
         }
         _ => {}
+    }
+    let keeps = options.value("update").is_some_and(|which| which.text.starts_with("none"));
+    if keeps || options.has("no-clobber") {
+        let effects = machine.script.effects[first_effect..].iter_mut();
+        effects.for_each(|effect| effect.only_creates = effect.kind == Access::Write);
     }
 }
 

@@ -23,9 +23,8 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     };
     let files: Vec<_> = operands.into_iter().map(|word| word.clone().globbed()).collect();
     let files: Vec<_> = files.iter().collect();
-    let mut touch = |kind, files: &[&Word], recursive| {
-        machine.touch_all(index, kind, files.iter().copied(), recursive)
-    };
+    let mut touch =
+        |kind, files: &[&Word], recursive| machine.touch_all(index, kind, files, recursive);
     match (program, files.as_slice()) {
         ("del" | "erase", _) if has("s") => {
             // `del /s` looks for the name in every folder below.

@@ -1,6 +1,7 @@
 //! The calls in inline code that start programs or touch files.
 
-use super::tokens::{self, Token};
+use super::queries;
+use super::tokens::{self, MAX_TOKENS, Token, arguments, mentions};
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, transfer};
 use crate::shell::{Access, Dialect, Word, among};
@@ -21,14 +22,15 @@ const FILE_MODULES: &str = "os shutil fs File FileUtils IO Bun Deno";
 /// Code with one of these names deletes a folder of its own making.
 const MAKES_TEMP_FOLDER: &str =
     "tempfile mkdtemp mkdtempSync tmpdir mktmpdir tempdir makeTempDir sys_get_temp_dir";
-/// How far a call's arguments are followed.
-const MAX_TOKENS: usize = 64;
 
 /// Follows `code` on behalf of the interpreter at `index`.
 pub(super) fn skim(machine: &mut Machine, index: usize, language: &str, code: &str) {
     machine.spend(code.len());
     let tokens = tokens::read(code, among("perl php", language));
     let has_temp_folder = mentions(&tokens, MAKES_TEMP_FOLDER) || code.contains("/tmp");
+    for query in queries::find(&tokens, has_temp_folder) {
+        machine.query(index, &query);
+    }
     let mut skimmer = Skimmer { machine, index, language, has_temp_folder };
     for at in 0..tokens.len() {
         if skimmer.machine.stopped() {
@@ -73,7 +75,8 @@ impl Skimmer<'_, '_> {
     fn call(&mut self, function: &str, before: &[Token], after: &[Token]) {
         use Token::{Mark, Name, Text};
         let arguments = match before {
-            [.., Name("def" | "function" | "sub")] => return,
+            // A definition, or a method of a regular expression.
+            [.., Name("def" | "function" | "sub")] | [.., Mark('/'), Mark('.')] => return,
             // `Path("x").write_text(…)` names its file first.
             [.., Name("Path"), Mark('('), Text(_), Mark(')'), Mark('.')] => {
                 &before[before.len() - 3..]
@@ -81,17 +84,29 @@ impl Skimmer<'_, '_> {
             [.., Text(_), Mark('.')] if is_path_method(function) => {
                 &before[before.len() - 2..][..1]
             }
+            [.., Mark('/'), Text(_), Mark(')'), Mark('.')] if is_path_method(function) => {
+                let mut path = before[..before.len() - 2].rsplit(|token| !is_path_part(token));
+                let start = before.len() - 2 - path.next().map_or(0, <[_]>::len);
+                &before[start.saturating_sub(3)..before.len() - 2]
+            }
             _ if is_path_method(function) => return,
             _ => arguments(after),
         };
         let texts: Vec<_> = arguments.iter().filter_map(Token::text).collect();
         let on_files =
             matches!(before, [.., Name(module), Mark('.')] if among(FILE_MODULES, module));
+        let list = || match arguments {
+            [Name(name)] | [Name(name), Mark(','), ..] => tokens::listed(before, name),
+            _ => None,
+        };
         let is_method = matches!(before, [.., Mark('.')]);
         if !is_method && (function == "eval" || (function, self.language) == ("exec", "python")) {
             self.evaluate(arguments);
         } else if among(RUNS, function) {
-            self.run(&texts);
+            self.run(&list().unwrap_or(texts));
+        } else if let Some(folders) = among(DELETES_TREE, function).then(list).flatten() {
+            let folders: Vec<_> = folders.into_iter().map(Word::literal).collect();
+            self.machine.touch_all(self.index, Access::Delete, &folders, true);
         } else if let [Text(source), Mark(','), Text(target)] = arguments
             && let Some(how) =
                 transfer_by(function).filter(|_| on_files || function.ends_with("Sync"))
@@ -100,7 +115,10 @@ impl Skimmer<'_, '_> {
             transfer(self.machine, self.index, &[&source], &target, how);
         } else if let Some((kind, recursive)) = access_by(function, on_files, arguments, &texts) {
             let unknown = || (recursive && !self.has_temp_folder).then(|| Word::unknown("$value"));
-            if let Some(file) = file_in(self.machine, arguments, &texts).or_else(unknown) {
+            let may_join = !recursive && !self.has_temp_folder;
+            let joined = may_join.then(|| joined_path(self.machine, arguments)).flatten();
+            let file = joined.or_else(|| file_in(self.machine, arguments, &texts));
+            if let Some(file) = file.or_else(unknown) {
                 self.machine.touch(self.index, kind, &file, recursive);
             }
         }
@@ -166,6 +184,34 @@ fn access_by(
     }
 }
 
+fn is_path_part(token: &Token) -> bool {
+    matches!(token, Token::Text(_) | Token::Mark('/'))
+}
+
+/// The file that `join(folder, "a", "b")` or `folder / "a" / "b"` names.
+fn joined_path(machine: &mut Machine, tokens: &[Token]) -> Option<Word> {
+    use Token::{Mark, Name, Text};
+    let call = tokens.iter().take(5).position(|token| matches!(token, Name("join" | "resolve")));
+    let parts = match call {
+        Some(at) => arguments(&tokens[at + 1..]),
+        None => {
+            tokens.split(|token| *token == Mark(',')).next().filter(|it| it.contains(&Mark('/')))?
+        }
+    };
+    let is_literal = |token: &&Token| matches!(token, Text(_) | Mark(',' | '/'));
+    let (base, names) =
+        parts.split_at(parts.len() - parts.iter().rev().take_while(is_literal).count());
+    let names: Vec<_> = names.iter().filter_map(Token::text).collect();
+    let path = Word::literal(names.join("/"));
+    Some(match base {
+        _ if names.is_empty() || path.text.starts_with('~') => return None,
+        [] => path,
+        _ if mentions(base, "home homedir") => machine.variable("HOME")?.child(&path),
+        _ if mentions(base, "getcwd cwd __dirname") => path,
+        _ => Word::unknown("$value").child(&path),
+    })
+}
+
 /// The file that a call's first argument names, if it is a literal or lies in the home folder.
 fn file_in(machine: &mut Machine, arguments: &[Token], texts: &[&str]) -> Option<Word> {
     use Token::{Mark, Name, Text};
@@ -185,28 +231,9 @@ fn file_in(machine: &mut Machine, arguments: &[Token], texts: &[&str]) -> Option
     })
 }
 
-fn mentions(tokens: &[Token], names: &str) -> bool {
-    tokens.iter().any(|token| matches!(token, Token::Name(name) if among(names, name)))
-}
-
 /// Whether these tokens end inside an awk `print` statement, where `>` redirects.
 fn prints(before: &[Token]) -> bool {
     let in_statement = |token: &&Token| !matches!(token, Token::Mark('{' | '}' | ';'));
     let mut statement = before.iter().rev().take(MAX_TOKENS).take_while(in_statement);
     statement.any(|token| matches!(token, Token::Name("print" | "printf")))
-}
-
-/// The tokens inside a call's parentheses, or up to the statement's end if it has none.
-fn arguments<'t, 's>(after: &'t [Token<'s>]) -> &'t [Token<'s>] {
-    let after = &after[..after.len().min(MAX_TOKENS)];
-    let Some((Token::Mark('('), inside)) = after.split_first() else {
-        let is_listed = |token: &&Token| matches!(token, Token::Text(_) | Token::Mark(','));
-        return &after[..after.iter().take_while(is_listed).count()];
-    };
-    let mut depth = 1;
-    let end = inside.iter().position(|token| {
-        depth += i32::from(*token == Token::Mark('(')) - i32::from(*token == Token::Mark(')'));
-        depth == 0
-    });
-    &inside[..end.unwrap_or(inside.len())]
 }

@@ -1,6 +1,7 @@
 //! Inline code for interpreters. Only calls with literal arguments are understood.
 
 mod calls;
+mod queries;
 mod tokens;
 
 use super::{among, files, shells};
@@ -30,6 +31,10 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         [code, ..] if language == "awk" || options.has("print") => code.clone(),
         [verb, code, ..] if name == "deno" && verb.text == "eval" => code.clone(),
         [verb, ..] if name == "bun" && among("x exec", &verb.text) => return None,
+        [script, verb, rest @ ..] if script.text.ends_with("manage.py") && verb.text == "shell" => {
+            let given = Options::read(rest, "c|command=").value("command").cloned();
+            given.unwrap_or_else(|| shells::script(machine, command, None))
+        }
         _ => shells::script(machine, command, rest.first()),
     };
     let recorded = &mut machine.script.commands[index];

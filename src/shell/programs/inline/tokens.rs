@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::shell::escapes::unescape;
+use crate::shell::{among, unescape};
+
+/// How far a call's arguments are followed.
+pub(super) const MAX_TOKENS: usize = 64;
 
 /// A longer string is data, not a path or a command, so it is not copied to where its name is used.
 const MAX_NAMED_TEXT: usize = 256;
@@ -36,6 +39,12 @@ pub(super) fn read(code: &str, backticks_run: bool) -> Vec<Token<'_>> {
         let mut length = name.len().max(first.len_utf8());
         if rest.starts_with("# ") || rest.starts_with("// ") {
             length = rest.find('\n').unwrap_or(rest.len());
+        } else if let Some(delimiter @ ("/" | "|" | "#")) = rest.get(1..2)
+            && backticks_run
+            && name == "s"
+        {
+            // Perl's `s/…/…/` holds text, whatever quotes are in it.
+            length = (0..2).fold(2, |at, _| at + quoted(&rest[at..], delimiter).1);
         } else if let Some((open, close)) = quotes(rest, backticks_run) {
             let (text, end) = quoted(&rest[open..], close);
             let runs = backticks_run
@@ -120,4 +129,37 @@ fn quoted(text: &str, close: &str) -> (String, usize) {
         found
     });
     (unescape(&text[..end.unwrap_or(text.len())]), end.map_or(text.len(), |end| end + close.len()))
+}
+
+pub(super) fn mentions(tokens: &[Token], names: &str) -> bool {
+    tokens.iter().any(|token| matches!(token, Token::Name(name) if among(names, name)))
+}
+
+/// The tokens inside a call's parentheses, or up to the statement's end if it has none.
+pub(super) fn arguments<'t, 's>(after: &'t [Token<'s>]) -> &'t [Token<'s>] {
+    let after = &after[..after.len().min(MAX_TOKENS)];
+    let Some((Token::Mark('('), inside)) = after.split_first() else {
+        let is_listed = |token: &&Token| matches!(token, Token::Text(_) | Token::Mark(','));
+        return &after[..after.iter().take_while(is_listed).count()];
+    };
+    let mut depth = 1;
+    let end = inside.iter().position(|token| {
+        depth += i32::from(*token == Token::Mark('(')) - i32::from(*token == Token::Mark(')'));
+        depth == 0
+    });
+    &inside[..end.unwrap_or(inside.len())]
+}
+
+/// The strings in `name = ["a", "b"]` or `for name in ["a", "b"]`, if that is what set it last.
+pub(super) fn listed<'t>(before: &'t [Token], name: &str) -> Option<Vec<&'t str>> {
+    use Token::{Mark, Name, Text};
+    let recent = &before[before.len().saturating_sub(4 * MAX_TOKENS)..];
+    let sets =
+        |pair: &[Token]| matches!(pair, [Name(it), Mark('=') | Name("in" | "of")] if *it == name);
+    let [Mark('[' | '('), inside @ ..] = &recent[recent.windows(2).rposition(sets)? + 2..] else {
+        return None;
+    };
+    let end = inside.iter().position(|token| !matches!(token, Text(_) | Mark(',')))?;
+    matches!(inside[end], Mark(']' | ')'))
+        .then(|| inside[..end].iter().filter_map(Token::text).collect())
 }

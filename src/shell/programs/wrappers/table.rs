@@ -108,6 +108,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         runs: Runs::RemoteCode,
         ..plain("ssh", "b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=")
     },
+    Wrapper { verbs: "run", runs: Runs::RemoteCode, ..plain("heroku", "a|app= r|remote=") },
     Wrapper { runs: Runs::RemoteWords, ..plain("wsl", "d|distribution= u|user= cd= l|list|inert") },
     Wrapper {
         verbs: "exec run",

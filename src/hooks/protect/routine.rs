@@ -1,0 +1,78 @@
+//! The everyday shell work that a built-in entry is not there to stop.
+
+use std::path::Path;
+
+use super::{Protection, built_in};
+use crate::project::{Project, TempFolders, paths};
+use crate::shell::{Access, Command, Effect, Origin, Script, among};
+
+/// Programs that use a value without showing it.
+const KEEP_QUIET: &str = "source . export cd test [ pg_dump pg_isready mysqldump";
+
+pub fn loses_nothing(
+    project: &Project,
+    protection: Protection,
+    path: &Path,
+    effect: &Effect,
+    command: &Command,
+) -> bool {
+    let is_scratch = || {
+        let real = paths::real(path);
+        effect.kind != Access::Read
+            && TempFolders::of(project).hold(&real)
+            && project.checkout_of(&real).is_none()
+            && paths::within(path, &project.root).is_none()
+    };
+    match protection {
+        // The file is there, so the write never happens.
+        _ if effect.only_creates && paths::exists(path) && !paths::is_folder(path) => true,
+        // A first `.env` from its example, or a key that is made on the spot.
+        Protection::Secret { .. } => {
+            let makes_key = effect.kind == Access::Write && command.program == "openssl";
+            ((copies_template(effect) || makes_key) && !paths::exists(path)) || is_scratch()
+        }
+        // git brings back what a package manager once wrote.
+        Protection::Lockfile { .. } => {
+            command.git().is_some_and(|git| among("checkout restore", &git.subcommand))
+                || is_scratch()
+        }
+        // It belongs to a clone that the same command makes.
+        Protection::GitData => {
+            effect.kind == Access::Delete && path.ends_with(".git") && !paths::exists(path)
+        }
+        Protection::Listed { .. } | Protection::Settings => false,
+    }
+}
+
+pub fn copies_template(effect: &Effect) -> bool {
+    let Some(Origin::File(source)) = effect.content.as_ref().map(|content| &content.origin) else {
+        return false;
+    };
+    source.file_name().is_some_and(|name| built_in::is_template(&name.to_string_lossy()))
+}
+
+/// Whether the variables that the script loads only reach the environment of the programs that it
+/// starts, as with `--env-file`.
+pub fn only_passes_variables_on(script: &Script) -> bool {
+    let starts_program =
+        script.commands.last().is_some_and(|it| !among("source . export", &it.program));
+    starts_program && !script.commands.iter().any(may_show_variables)
+}
+
+fn may_show_variables(command: &Command) -> bool {
+    let traces =
+        || command.args.iter().any(|arg| among("-x -ex -ax -eux -euxo -v xtrace", &arg.text));
+    let has_operands = command.args.iter().any(|arg| !arg.text.starts_with('-'));
+    let fills_heredoc = command.stdin.as_ref().is_some_and(|it| !it.known && !it.is_opaque());
+    match command.program.as_str() {
+        "printenv" | "declare" | "typeset" | "envsubst" | "jq" => true,
+        "env" => command.args.iter().all(|arg| arg.text.starts_with('-') || arg.text.contains('=')),
+        "export" => !has_operands,
+        "set" | "sh" | "bash" if command.args.is_empty() || traces() => true,
+        program if among(KEEP_QUIET, program) || command.is_database_client() => false,
+        _ => {
+            let uses_unknown = [&command.name].into_iter().chain(&command.args).any(|it| !it.known);
+            command.inline || uses_unknown || fills_heredoc
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What inline code gives to a database.
+
+use super::tokens::{Token, arguments, mentions};
+use crate::shell::among;
+
+/// Methods whose first argument is SQL.
+const TAKE_SQL: &str = "execute executescript executemany exec_driver_sql execute_sql query raw \
+    executeRaw executeRawUnsafe prepare sql";
+/// These may take SQL, or anything else.
+const MAY_TAKE_SQL: &str = "exec run";
+/// Methods that are a whole query by themselves.
+const ARE_QUERIES: &str =
+    "drop_all drop_database dropDatabase flushall flushdb deleteMany delete_many all";
+const CHANGING_VERBS: &str = "drop truncate delete update alter";
+
+pub(super) fn find(tokens: &[Token], has_temp_folder: bool) -> Vec<String> {
+    let texts = || tokens.iter().filter_map(Token::text);
+    let is_throwaway = texts().any(|text| text.contains(":memory:"))
+        || (has_temp_folder && mentions(tokens, "sqlite3 duckdb"));
+    let (mut queries, mut has_unknown) = (Vec::new(), false);
+    for at in (0..tokens.len()).filter(|_| !is_throwaway) {
+        let [Token::Mark('.' | '$'), Token::Name(method), Token::Mark('('), ..] = tokens[at..]
+        else {
+            continue;
+        };
+        match arguments(&tokens[at + 2..]) {
+            _ if among(ARE_QUERIES, method) => queries.push(spell(&tokens[at..])),
+            [Token::Text(sql), ..]
+            | [Token::Name("text"), Token::Mark('('), Token::Text(sql), ..]
+                if among(TAKE_SQL, method) || among(MAY_TAKE_SQL, method) =>
+            {
+                queries.push(sql.clone());
+            }
+            _ => has_unknown |= among(TAKE_SQL, method),
+        }
+    }
+    // A statement from a variable, a list or a loop may be any of those that the code spells out.
+    queries.extend(texts().filter(|text| has_unknown && looks_like_sql(text)).map(str::to_owned));
+    queries
+}
+
+fn looks_like_sql(text: &str) -> bool {
+    let mut verbs = text.split(';').filter_map(|statement| statement.split_whitespace().next());
+    verbs.any(|verb| among(CHANGING_VERBS, &verb.to_ascii_lowercase()))
+}
+
+/// The start of a chain of calls, such as `.all().delete(`.
+fn spell(tokens: &[Token]) -> String {
+    let spelling = |token: &Token| match token {
+        Token::Name(name) => (*name).to_owned(),
+        Token::Mark(mark) => mark.to_string(),
+        Token::Text(_) | Token::Backticks(_) => "…".to_owned(),
+    };
+    tokens.iter().take(7).map(spelling).collect()
+}
