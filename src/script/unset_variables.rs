@@ -2,7 +2,8 @@
 
 use crate::shell::among;
 
-/// Each field of the event (none for all of it), and the names that people expect it under, after `CLAUDE_`.
+/// Each field of the event (empty for all of it), and the names after `CLAUDE_` that people
+/// expect it under.
 const CLAUDE_NAMES: &[(&str, &str)] = &[
     (
         "tool_input.file_path",

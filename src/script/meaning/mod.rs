@@ -3,6 +3,7 @@
 //! construct that is not understood makes the whole hook unknown.
 
 mod code;
+mod effort;
 pub mod hole;
 mod programs;
 mod record;
@@ -13,6 +14,7 @@ mod world;
 
 use std::collections::BTreeSet;
 
+use effort::Effort;
 pub use record::{Effect, Notice, Test};
 use stop::{Stop, unknown};
 use world::{Io, World};
@@ -26,8 +28,6 @@ use crate::project::Project;
 const MAX_SCRIPT_KIB: usize = 16;
 /// For one tool.
 const MAX_COURSES: usize = 400;
-/// For all the courses of a hook together.
-const MAX_STEPS: usize = 400_000;
 
 /// One way through the hook.
 pub struct Course {
@@ -51,7 +51,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
     let mut meaning =
         Meaning { courses: Vec::new(), faults: BTreeSet::new(), squeezes_spaces: false };
     let tools = if crate::shell::among(schema::TOOL_EVENTS, handler.event) { tools } else { &[""] };
-    let mut steps_left = MAX_STEPS;
+    let mut effort = Effort::default();
     for tool in tools {
         let mut pending = vec![Vec::new()];
         for count in 0.. {
@@ -60,7 +60,7 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
                 return Err("it has too many branches".to_owned());
             }
             let settled = choices.len();
-            let mut world = World::new(project, handler.event, tool, choices, steps_left);
+            let mut world = World::new(project, handler.event, tool, choices, &mut effort);
             let exit = match start(&mut world, handler) {
                 Ok(code) | Err(Stop::Exit(code)) => code,
                 Err(Stop::Unknown(what)) => return Err(what),
@@ -71,7 +71,6 @@ pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Resul
                 let before = world.tests[..open].iter().map(|(_, outcome)| *outcome);
                 pending.push(before.chain([false]).collect());
             }
-            steps_left = world.steps_left;
             meaning.squeezes_spaces |= world.squeezes_spaces;
             meaning.faults.append(&mut world.faults);
             meaning.courses.push(Course { tool, tests: world.tests, effects: world.effects, exit });
@@ -104,8 +103,7 @@ fn interpret(
     if code.len() > MAX_SCRIPT_KIB << 10 {
         return unknown(format!("it is longer than {MAX_SCRIPT_KIB} KiB"));
     }
-    // The code is parsed anew for each course.
-    world.spend(code.len() / 16)?;
+    world.effort.spend(code.len() / 32)?;
     let outcome = world.nested(|world| match language {
         Language::Shell => shell::run(world, code, arguments, io),
         Language::Python | Language::JavaScript => code::run(world, code, language, arguments, io),

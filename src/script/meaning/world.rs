@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::effort::Effort;
 use super::record::{Effect, Test};
 use super::stop::{Stop, too_intricate, unknown, unknown_use};
 use super::{hole, regex};
@@ -52,7 +53,7 @@ pub struct World<'a> {
     pub script: Option<String>,
     captures: Vec<String>,
     has_read_input: bool,
-    pub steps_left: usize,
+    pub effort: &'a mut Effort,
     depth: usize,
 }
 
@@ -62,7 +63,7 @@ impl<'a> World<'a> {
         event: &'a str,
         tool: &'static str,
         choices: Vec<bool>,
-        steps_left: usize,
+        effort: &'a mut Effort,
     ) -> Self {
         let (tests, effects, faults, captures) = Default::default();
         Self {
@@ -77,7 +78,7 @@ impl<'a> World<'a> {
             squeezes_spaces: false,
             script: None,
             has_read_input: false,
-            steps_left,
+            effort,
             depth: 0,
         }
     }
@@ -95,13 +96,7 @@ impl<'a> World<'a> {
 
     pub fn enter(&mut self) -> Result<(), Stop> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH { too_intricate() } else { self.spend(1) }
-    }
-
-    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
-        let Some(left) = self.steps_left.checked_sub(steps) else { return too_intricate() };
-        self.steps_left = left;
-        Ok(())
+        if self.depth > MAX_DEPTH { too_intricate() } else { self.effort.spend(1) }
     }
 
     pub fn leave(&mut self) {
@@ -123,8 +118,7 @@ impl<'a> World<'a> {
 
     /// Whether the regular expression finds anything in `text`.
     pub fn matches(&mut self, text: &str, expression: &str, spelling: &str) -> Result<bool, Stop> {
-        self.spend(expression.len() / 8)?;
-        let Ok(compiled) = regex_lite::Regex::new(expression) else { return unknown_use(spelling) };
+        let Some(compiled) = self.effort.regex(expression)? else { return unknown_use(spelling) };
         let text = text.trim_end_matches('\n');
         let is_for_blank = ["^$", "^null$", "^None$"].contains(&expression);
         match text.chars().count() {

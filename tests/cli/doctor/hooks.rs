@@ -23,6 +23,7 @@ fn commands() {
         (EDITS, "f=$(jq -r .cwd || jq -r .tool_name)", ""),
         (EDITS, r#"e=$(cat); get() { jq -r .cwd; }; f=$(echo "$e" | get)"#, ""),
         (EDITS, "e=$(cat); f=$(jq --arg n 5 .a a.json); g=$(jq -Rn .a)", ""),
+        (EDITS, "cat > event; exec < event; f=$(jq -r .cwd)", ""),
         (("WorktreeCreate", ""), "touch made", "!invalid-reply"),
         (("WorktreeCreate", ""), "git worktree add /tmp/w >&2 && echo /tmp/w", ""),
         (STOP, "npm run types:check", "output-lost"),

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use super::faults::*;
 use super::{Case, Report};
 use crate::commands::serve;
-use crate::config::{Config, Mistake};
+use crate::config::{Config, Mistake, Options};
 use crate::hooks::{self, Caller, HOOKS};
 use crate::text;
 
@@ -53,12 +53,7 @@ fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static s
         report.error(BAD_CONFIGURATION, case.spot(), cause).remedy(remedy);
         return Vec::new();
     };
-    let flags = serve::read_flags(caller, words)
-        .unwrap_or_else(|_| Err(Mistake { origin: None, message: "this only prints help".into() }));
-    let checked = flags.and_then(|flags| match flags.check() {
-        Ok(()) => Ok(flags),
-        Err(error) => Err(Mistake { origin: None, message: format!("{error:#}") }),
-    });
+    let checked = flags(caller, words);
     if let Err(mistake) = &checked {
         configuration::blame(report, mistake, &case.spot());
         return Vec::new();
@@ -79,4 +74,12 @@ fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static s
         configuration::rule_examples(report, &config, &case.spot());
     }
     self_test::run(report, same, &served, &config)
+}
+
+fn flags(caller: Caller, words: &[String]) -> Result<Options, Mistake> {
+    let mistake = |message: String| Mistake { origin: None, message };
+    let flags =
+        serve::read_flags(caller, words).map_err(|_| mistake("this only prints help".into()))??;
+    flags.check().map_err(|error| mistake(format!("{error:#}")))?;
+    Ok(flags)
 }

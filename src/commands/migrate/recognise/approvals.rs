@@ -13,8 +13,9 @@ pub fn approve_listed(
     clauses: &[Clause],
     commands: &[String],
 ) -> Result<(), String> {
-    if !matches!(clauses, [Clause { act: Act::Approve, when, unless, .. }] if when.is_empty() && unless.is_empty())
-    {
+    let always_approves =
+        |it: &Clause| *it.act == Act::Approve && it.when.is_empty() && it.unless.is_empty();
+    if !matches!(clauses, [only] if always_approves(only)) {
         return Err("a built-in cannot keep its permission rule".to_owned());
     }
     if found.handler.matcher.contains('(') {

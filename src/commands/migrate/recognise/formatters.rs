@@ -33,17 +33,13 @@ pub fn add(
     let builtin = match named.or_else(|| built_in_formatter(command)) {
         Some(name) => Builtin::new("format").with_list("with", &[name]),
         None if is_known_task && script.is_none() && among("npm pnpm yarn bun", &command[0]) => {
-            found.change(format!("There is no script for `{}` here, so each file gets the formatter that its project uses.", tool.name));
+            let outcome = "so each file gets the formatter that its project uses";
+            found.change(format!("There is no script for `{}` here, {outcome}.", tool.name));
             Builtin::new("format")
         }
         None if takes_files => {
             if files.is_empty() {
-                let extensions = tool.extensions.split(' ').filter(|_| {
-                    !among("prettier biome", tool.name.split(' ').next().unwrap_or_default())
-                });
-                files =
-                    extensions.filter(|it| !it.is_empty()).map(|it| format!("*.{it}")).collect();
-                files.extend(files.is_empty().then(|| "*".to_owned()));
+                files = usual_files(tool);
             }
             Builtin::new("format").with("run", command_line(command)?)
         }
@@ -70,6 +66,17 @@ pub fn add(
     Ok(())
 }
 
+fn usual_files(tool: &Tool) -> Vec<String> {
+    if tool.extensions.is_empty() || among("prettier biome", program(tool)) {
+        return vec!["*".to_owned()];
+    }
+    tool.extensions.split(' ').map(|it| format!("*.{it}")).collect()
+}
+
+fn program(tool: &Tool) -> &str {
+    tool.name.split(' ').next().unwrap_or_default()
+}
+
 fn package_script(found: &Recognised, tool: &Tool) -> Option<String> {
     let name = tool.name.rsplit(' ').next()?;
     Folder::new(&found.project.start).document("package.json")["scripts"][name]
@@ -80,14 +87,16 @@ fn package_script(found: &Recognised, tool: &Tool) -> Option<String> {
 /// The name for `with`, if the command does what `format` itself would.
 fn built_in_formatter(command: &[String]) -> Option<String> {
     let tool = tools::recognise(command).filter(|tool| !tool.is_task && tool.job == Job::Format)?;
-    let name = match tool.name.split(' ').next()? {
+    let name = match program(&tool) {
         "cargo" => "rustfmt",
         "go" => "gofmt",
         name => name,
     };
-    let is_listed = |option: &&&crate::config::Opt| matches!(option.kind, Kind::ListOf(names) if names.contains(&name));
+    let mut options = format::HOOK.options.iter();
+    let is_listed =
+        options.any(|it| matches!(it.kind, Kind::ListOf(names) if names.contains(&name)));
     let is_usual = command[tool.start + 1..]
         .iter()
         .all(|word| among(USUAL_ARGUMENTS, word) || word == "./...");
-    format::HOOK.options.iter().find(is_listed).filter(|_| is_usual).map(|_| name.to_owned())
+    (is_listed && is_usual).then(|| name.to_owned())
 }

@@ -124,7 +124,10 @@ fn translate(found: &mut Recognised, clauses: &[Clause]) -> Result<(), String> {
             Act::Context(_) | Act::Notify(_) => {}
             Act::Log { file, line } => reports::log(found, clause, file, line)?,
             Act::MakeFolder(folder) => {
-                let is_inside = |it: &Clause| matches!(it.act, Act::Log { file, .. } if file.starts_with(folder));
+                let is_inside = |it: &Clause| match it.act {
+                    Act::Log { file, .. } => file.starts_with(folder),
+                    _ => false,
+                };
                 if !clauses.iter().any(is_inside) {
                     return Err("it makes a folder".to_owned());
                 }

@@ -16,6 +16,8 @@ use crate::shell::among;
 
 /// Starters that may download, and that finding the project's own copy makes needless.
 const FINDERS: &str = "npx bunx uvx pipx dlx timeout";
+/// Near the ten minutes that the client gave the old hook, and within what it gives ours.
+const GATE_SECONDS: i64 = 500;
 
 pub fn run(
     found: &mut Recognised,
@@ -32,7 +34,10 @@ pub fn run(
             && !other.follows_failure()
             && !other.unless.iter().any(|it| matches!(it, Test::Exists(_)))
     };
-    let is_twin = |other: &Clause| matches!(other.act, Act::Tool(words) if tools::recognise(words).is_some_and(|it| it.name == tool.name));
+    let is_twin = |other: &Clause| match other.act {
+        Act::Tool(words) => tools::recognise(words).is_some_and(|it| it.name == tool.name),
+        _ => false,
+    };
     if !is_usual(clause) {
         // Another way to start the same tool, or a course in which an earlier one failed.
         let is_covered = all.iter().any(|other| is_usual(other) && is_twin(other));
@@ -158,10 +163,17 @@ fn check(
         .with_some("block", only_reports.then_some(false));
     found.add(builtin.with_some("fix", (hook == "lint" && tool.changes_files).then_some(true)));
     found.change(match (when, blocks, only_reports) {
-        ("edit", false, _) => "Claude is now shown what fails, which the old hook's output never did.",
+        ("edit", false, _) => {
+            "Claude is now shown what fails, which the old hook's output never did."
+        }
         ("edit", ..) => "Claude is shown what fails, in hookbelt's words.",
-        (_, _, true) => "It runs only if files changed during the turn, and you are told if it fails.",
-        _ => "It runs only if files changed during the turn. A failure sends Claude back, at most twice for each prompt.",
+        (_, _, true) => {
+            "It runs only if files changed during the turn, and you are told if it fails."
+        }
+        _ => {
+            "It runs only if files changed during the turn. \
+            A failure sends Claude back, at most twice for each prompt."
+        }
     });
     if when == "edit" && usual == "stop" {
         found.change(
@@ -201,7 +213,7 @@ fn gate(
     found.add(
         gate.with("matches", for_rule(&expression))
             .with("run", command_line(command)?)
-            .with("timeout", 500),
+            .with("timeout", GATE_SECONDS),
     );
     found.change("If the check fails, the command is refused and Claude sees the check's output.");
     Ok(())

@@ -71,6 +71,7 @@ impl Walk<'_, '_> {
             }
             ("set", _) if rest.contains(&"--") => scope.has_arguments = true,
             ("eval", _) => (facts.is_partial, facts.changes_environment) = (true, true),
+            ("exec", []) => self.reader.has_drained_input &= !scope.has_own_input,
             ("exec" | "command", _) => {
                 let skipped = 1 + rest.iter().take_while(|word| word.starts_with('-')).count();
                 self.reader.run(&arguments[skipped..], scope);

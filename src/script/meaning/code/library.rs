@@ -9,7 +9,8 @@ use crate::script::meaning::{Test, hole, interpret, programs, regex};
 use crate::shell::among;
 
 /// Importing anything else may run anything.
-const MODULES: &str = "sys os re json pathlib subprocess typing shutil fnmatch __future__ fs path child_process process";
+const MODULES: &str = "sys os re json pathlib subprocess typing shutil fnmatch __future__ \
+    fs path child_process process";
 
 pub fn module(name: &str) -> Result<Data, Stop> {
     let name = name.trim_start_matches("node:");

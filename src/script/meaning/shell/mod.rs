@@ -9,10 +9,10 @@ use std::collections::HashMap;
 use super::hole;
 use super::stop::{Stop, unknown, unknown_use};
 use super::world::{Io, Sink, World};
-use crate::shell::outline::{self, Block, Node, Phrase, Redirect, Statement};
+use crate::shell::outline::{Block, Node, Phrase, Redirect, Statement};
 
 pub fn run(world: &mut World, code: &str, arguments: &[String], io: &Io) -> Result<i32, Stop> {
-    let Ok(script) = outline::read(code) else { return unknown("the shell cannot parse it") };
+    let script = world.effort.script(code)?;
     let state = State { arguments: arguments.to_vec(), ..State::default() };
     Shell { world, state, is_tested: false }.block(&script, io)
 }
@@ -51,7 +51,7 @@ impl<'s> Shell<'s, '_, '_> {
     }
 
     fn subshell(&mut self, step: impl FnOnce(&mut Self) -> Result<i32, Stop>) -> Result<i32, Stop> {
-        self.world.spend(self.state.variables.len() / 8)?;
+        self.world.effort.spend(self.state.variables.len() / 8)?;
         let outer = self.state.clone();
         let outcome = step(self);
         self.state = outer;

@@ -152,6 +152,7 @@ mod tests {
     #[test]
     fn broken_text_is_an_error_with_its_line() {
         assert_eq!(read("true\necho 'a\nb").unwrap_err().line, 2);
+        assert_eq!(read("true\necho \"a\nb\n").unwrap_err().line, 2);
         assert!(!read("if true; then a").unwrap_err().is_our_limit);
     }
 }

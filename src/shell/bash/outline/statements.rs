@@ -8,15 +8,15 @@ use crate::shell::bash::skeleton::Skeleton;
 use crate::shell::bash::{self, loose, simple};
 
 pub fn read(source: &str) -> Result<Block, SyntaxError> {
-    // The parser never sees inside words, so it cannot tell that one runs to the end.
+    read_from(source, 1, 0)
+}
+
+/// The offset of a word that runs to the end for want of a closing quote or bracket.
+fn unclosed_word(source: &str) -> Option<usize> {
     const END: &str = "\n\nend";
     let marked = [source, END].concat();
-    if let Some(open) = loose::words(&marked).last().filter(|word| word.ends_with(END)) {
-        let line = crate::text::line_at(source, marked.len() - open.len());
-        let cause = "a quote or bracket is never closed".to_owned();
-        return Err(SyntaxError { line, cause, is_our_limit: false });
-    }
-    read_from(source, 1, 0)
+    let length = loose::words(&marked).last().filter(|word| word.ends_with(END))?.len();
+    Some(marked.len() - length)
 }
 
 fn read_from(source: &str, line: usize, depth: usize) -> Result<Block, SyntaxError> {
@@ -25,7 +25,12 @@ fn read_from(source: &str, line: usize, depth: usize) -> Result<Block, SyntaxErr
         &bash::parse(source, (2 * MAX_DEPTH).saturating_sub(depth)).ok_or_else(too_much)?;
     let line_ends = &memchr::memchr_iter(b'\n', source.as_bytes()).collect::<Vec<_>>();
     let reader = Reader { source, skeleton, line_ends, first_line: line, line, depth };
-    if parsed.is_ok() {
+    // The parser never sees inside words. One that is not closed hides the last line break too.
+    let may_be_open = depth == 0 && !skeleton.text.ends_with('\n');
+    if let Some(offset) = may_be_open.then(|| unclosed_word(source)).flatten() {
+        let cause = "a quote or bracket is never closed".to_owned();
+        return Err(SyntaxError { line: reader.line_at(offset), cause, is_our_limit: false });
+    } else if parsed.is_ok() {
         return Ok(reader.block(&parsed.file.body));
     }
     let shuck_parser::Error::Parse { message, .. } = parsed.strict_error();
