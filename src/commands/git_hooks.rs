@@ -1,8 +1,8 @@
 //! `hookbelt init --git-hooks`: people meet the same rules as Claude.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::terminal::{GOOD, WARN, paint, say};
 use crate::project::{self, Project, paths};
@@ -21,12 +21,7 @@ pub fn install(project: &Project, dry_run: bool) -> Result<()> {
         project::is_checkout(&checkout),
         "git hooks need a git repository, and there is none here"
     );
-    // git knows of `core.hooksPath` and of worktrees.
-    let named = git::output(git::command(&checkout)?.args(["rev-parse", "--git-path", "hooks"]))?;
-    let folder =
-        project.resolve(String::from_utf8_lossy(&named).trim_end_matches(['\r', '\n']), &checkout);
-    let is_in = |root: &Path| paths::within(&paths::real(&folder), &paths::real(root)).is_some();
-    let is_shared = !is_in(&checkout) && !is_in(&project::common_git_folder(&checkout));
+    let folder = hooks_folder(project)?;
     for (name, call) in CALLS {
         let path = folder.join(name);
         let shown = project.show(&path);
@@ -44,7 +39,7 @@ pub fn install(project: &Project, dry_run: bool) -> Result<()> {
             say(format_args!("{} {shown}", paint(GOOD, "created")));
         }
     }
-    if is_shared {
+    if is_shared(project, &folder) {
         let folder = project.show(&folder);
         say(format_args!(
             "core.hooksPath is {folder}, so every repository that uses it gets these hooks."
@@ -53,15 +48,52 @@ pub fn install(project: &Project, dry_run: bool) -> Result<()> {
     Ok(())
 }
 
+/// Deletes the hooks that [`install`] wrote and nobody has changed, unless other repositories use them.
+pub fn uninstall(project: &Project, dry_run: bool) -> Result<()> {
+    // Without git or a repository, there are none.
+    let folder = hooks_folder(project).ok().filter(|folder| !is_shared(project, folder));
+    let Some(folder) = folder else { return Ok(()) };
+    for (name, call) in CALLS {
+        let path = folder.join(name);
+        if files::read(&path).ok().flatten() != Some(script(call).into_bytes()) {
+            continue;
+        }
+        let shown = project.show(&path);
+        if dry_run {
+            say(format_args!("would remove {shown}"));
+        } else {
+            std::fs::remove_file(&path).with_context(|| format!("cannot remove {shown}"))?;
+            say(format_args!("{} {shown}", paint(GOOD, "removed")));
+        }
+    }
+    Ok(())
+}
+
+/// git knows of `core.hooksPath` and of worktrees.
+fn hooks_folder(project: &Project) -> Result<PathBuf> {
+    let checkout = project.checkout();
+    let named = git::output(git::command(&checkout)?.args(["rev-parse", "--git-path", "hooks"]))?;
+    Ok(project.resolve(String::from_utf8_lossy(&named).trim_end_matches(['\r', '\n']), &checkout))
+}
+
+fn is_shared(project: &Project, folder: &Path) -> bool {
+    let checkout = project.checkout();
+    let is_in = |root: &Path| paths::within(&paths::real(folder), &paths::real(root)).is_some();
+    !is_in(&checkout) && !is_in(&project::common_git_folder(&checkout))
+}
+
 /// git runs its hooks with `sh` on Windows too. A graphical client may have a shorter PATH.
-fn write_script(path: &Path, call: &str) -> Result<()> {
-    let script = format!(
+fn script(call: &str) -> String {
+    format!(
         "#!/bin/sh\n\
          # Written by `hookbelt init --git-hooks`. Delete this file to turn the check off.\n\
          command -v hookbelt >/dev/null && exec {call}\n\
          echo 'hookbelt is not on PATH, so this commit is not checked.' >&2\n"
-    );
-    files::replace(path, script.as_bytes())?;
+    )
+}
+
+fn write_script(path: &Path, call: &str) -> Result<()> {
+    files::replace(path, script(call).as_bytes())?;
     #[cfg(unix)]
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     Ok(())

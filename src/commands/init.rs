@@ -28,7 +28,8 @@ fn define() -> clap::Command {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let project = setup::project_here()?;
     let mut setup = Setup::open(&project, matches)?;
-    if setup.config_text.is_none() {
+    let is_new = setup.config_text.is_none();
+    if is_new {
         // Personal settings start out empty beside a team's, which they would otherwise widen.
         let follows_team = setup.layer == Layer::Local
             && setup.config()?.sources.iter().any(|it| it.layer == Layer::Project);
@@ -43,13 +44,17 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         setup.settings.block_on_failure();
     }
     let config = setup.config()?;
-    setup.finish()?;
+    setup.write_with_local(setup.planned())?;
     if matches.get_flag("git-hooks") {
         git_hooks::install(&project, matches.get_flag("dry-run"))?;
     }
 
     let on: Vec<_> = Caller::Run.hooks(&config).map(|hook| hook.name).collect();
     say(format_args!("\nOn: {}", if on.is_empty() { "nothing".to_owned() } else { on.join(", ") }));
+    let lints_commits = setup.config_text.as_ref().is_some_and(|it| it.contains("[commit-lint]"));
+    if is_new && lints_commits {
+        say("commit-lint is on because the latest commits follow Conventional Commits.");
+    }
     let has_local = config::locations(&project)
         .iter()
         .any(|(layer, path)| *layer == Layer::Local && path.exists());

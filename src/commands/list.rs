@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::ArgMatches;
 
 use super::recipes::RECIPES;
-use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, paint, say};
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, hanging, paint, say};
 use super::{Command, serve, setup};
-use crate::hooks::{self, Caller, HOOKS};
+use crate::hooks::{self, HOOKS};
 
 pub const COMMAND: Command = Command { define, run };
 
@@ -46,13 +46,8 @@ fn run(_: &ArgMatches) -> Result<ExitCode> {
     config
         .mistakes()
         .for_each(|mistake| say(paint(BAD, crate::text::printable(&mistake.to_string()))));
-    if Caller::Run.hooks(&config).next().is_some()
-        && !serve::unregistered(&project, &config).is_empty()
-    {
-        say(paint(
-            WARN,
-            "The settings do not register all that these hooks need: run `hookbelt init`.",
-        ));
+    if let Some(gap) = serve::describe_gap(&project, &config) {
+        say(paint(WARN, hanging(&format!("Note: {gap}"), 0)));
     }
     Ok(ExitCode::SUCCESS)
 }

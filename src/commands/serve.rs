@@ -141,23 +141,23 @@ fn check_setup(project: &Project, config: &Config) -> Verdict {
     if config.mistakes().next().is_some() {
         return config.mistakes().map(|mistake| broken(false, mistake)).collect();
     }
-    let missing = unregistered(project, config);
-    if missing.is_empty() {
-        return Verdict::pass();
-    }
+    describe_gap(project, config).map_or_else(Verdict::pass, |gap| broken(false, gap))
+}
+
+/// Says what is [`unregistered`] and how to mend it, if any hook is on.
+pub fn describe_gap(project: &Project, config: &Config) -> Option<String> {
+    Caller::Run.hooks(config).next()?;
+    let missing = Some(unregistered(project, config)).filter(|missing| !missing.is_empty())?;
     let describe = |need: &Need| match need.matcher() {
         Some(matcher) => format!("{} ({matcher})", need.event),
         None => need.event.to_owned(),
     };
     let events = text::some_of(missing.iter().map(describe), 9);
-    let remedy =
-        if project.start == project.root { "hookbelt init" } else { "hookbelt init --local" };
-    broken(
-        false,
-        format!(
-            "some hooks are on but will not run, since the settings do not register {events}. Run `{remedy}`."
-        ),
-    )
+    let flag = if project.start == project.root { "" } else { " --local" };
+    Some(format!(
+        "some hooks are on but will not run, since the settings do not register {events}. Run \
+         `hookbelt init{flag}`."
+    ))
 }
 
 /// What `config` needs that no settings file registers `hookbelt run` for.

@@ -45,20 +45,25 @@ pub fn project_here() -> Result<Project> {
 
 impl<'a> Setup<'a> {
     pub fn open(project: &'a Project, matches: &ArgMatches) -> Result<Self> {
-        let in_project = project.root.join(".claude");
-        let (layer, folder) = match (matches.get_flag("user"), matches.get_flag("local")) {
-            (true, _) => (Layer::User, project.user_folder().context("there is no home folder")?),
-            (_, true) => (Layer::Local, in_project),
-            _ if project.user_folder().as_ref() == Some(&in_project) => (Layer::User, in_project),
-            _ => (Layer::Project, in_project),
+        let is_in_home = project.user_folder() == Some(project.root.join(".claude"));
+        let layer = match (matches.get_flag("user"), matches.get_flag("local")) {
+            (_, true) => Layer::Local,
+            (false, _) if !is_in_home => Layer::Project,
+            _ => Layer::User,
+        };
+        Ok(Self { is_dry_run: matches.get_flag("dry-run"), ..Self::of_layer(project, layer)? })
+    }
+
+    pub fn of_layer(project: &'a Project, layer: Layer) -> Result<Self> {
+        let folder = match layer {
+            Layer::User => project.user_folder().context("there is no home folder")?,
+            _ => project.root.join(".claude"),
         };
         let (config_name, settings_name) = match layer {
             Layer::Local => (config::LOCAL_FILE_NAME, "settings.local.json"),
             _ => (config::FILE_NAME, "settings.json"),
         };
-        let setup =
-            Self::new(project, layer, &folder.join(config_name), &folder.join(settings_name))?;
-        Ok(Self { is_dry_run: matches.get_flag("dry-run"), ..setup })
+        Self::new(project, layer, &folder.join(config_name), &folder.join(settings_name))
     }
 
     pub fn new(project: &'a Project, layer: Layer, config: &Path, settings: &Path) -> Result<Self> {
@@ -104,6 +109,38 @@ impl<'a> Setup<'a> {
         self.needs()?.iter().try_for_each(|need| self.settings.register(need).map(drop))
     }
 
+    /// Unregisters what was `needed_before` and no longer is.
+    pub fn narrow(&self, needed_before: &[Need]) -> Result<()> {
+        let needed = self.needs()?;
+        for old in needed_before {
+            self.settings.narrow(old, needed.iter().find(|need| need.event == old.event));
+        }
+        Ok(())
+    }
+
+    /// Writes `texts`. Local settings that register `run`, as for a start in a subfolder, follow a
+    /// change to the team's files.
+    pub fn write_with_local(&self, texts: [Option<String>; 2]) -> Result<()> {
+        let is_followed = self.layer == Layer::Project && !self.is_dry_run;
+        let local = is_followed.then(|| Self::of_layer(self.project, Layer::Local).ok()).flatten();
+        let local = local.filter(|local| !local.settings.run_matchers("SessionStart").is_empty());
+        let needed_before = local.as_ref().and_then(|local| local.needs().ok());
+        self.write(texts)?;
+        let Some((local, needed_before)) = local.zip(needed_before) else { return Ok(()) };
+        local.register()?;
+        local.narrow(&needed_before)?;
+        local.finish_settings()
+    }
+
+    /// Saves the settings if they changed, and says nothing otherwise.
+    pub fn finish_settings(&self) -> Result<()> {
+        let [_, settings] = self.planned();
+        if settings == self.settings_file.text {
+            return Ok(());
+        }
+        self.write_file(&self.settings_file, settings)
+    }
+
     /// What the two files are to hold.
     pub fn planned(&self) -> [Option<String>; 2] {
         let settings = self.settings.text();
@@ -119,25 +156,29 @@ impl<'a> Setup<'a> {
         self.write(self.planned())
     }
 
-    pub fn write(&self, texts: [Option<String>; 2]) -> Result<()> {
-        for (file, text) in [&self.config_file, &self.settings_file].into_iter().zip(texts) {
-            let name = self.project.show(&file.path);
-            let outcome = match (&file.text, &text) {
-                (None, None) => continue,
-                (old, new) if old == new => paint(DIM, "kept   "),
-                (old, new) if self.is_dry_run => {
-                    show_diff(&name, old.as_deref().unwrap_or(""), new.as_deref().unwrap_or(""));
-                    continue;
-                }
-                (_, None) => delete(&file.path).map(|()| paint(GOOD, "removed"))?,
-                (None, Some(text)) => self.save(file, text).map(|()| paint(GOOD, "created"))?,
-                (Some(_), Some(text)) => self.save(file, text).map(|()| paint(GOOD, "updated"))?,
-            };
-            say(format_args!("{outcome} {name}"));
-        }
+    fn write(&self, [config, settings]: [Option<String>; 2]) -> Result<()> {
+        self.write_file(&self.config_file, config)?;
+        self.write_file(&self.settings_file, settings)?;
         if self.is_dry_run {
             say("This was a dry run: nothing was written.");
         }
+        Ok(())
+    }
+
+    fn write_file(&self, file: &TextFile, text: Option<String>) -> Result<()> {
+        let name = self.project.show(&file.path);
+        let outcome = match (&file.text, &text) {
+            (None, None) => return Ok(()),
+            (old, new) if old == new => paint(DIM, "kept   "),
+            (old, new) if self.is_dry_run => {
+                show_diff(&name, old.as_deref().unwrap_or(""), new.as_deref().unwrap_or(""));
+                return Ok(());
+            }
+            (_, None) => delete(&file.path).map(|()| paint(GOOD, "removed"))?,
+            (None, Some(text)) => self.save(file, text).map(|()| paint(GOOD, "created"))?,
+            (Some(_), Some(text)) => self.save(file, text).map(|()| paint(GOOD, "updated"))?,
+        };
+        say(format_args!("{outcome} {name}"));
         Ok(())
     }
 

@@ -124,6 +124,17 @@ impl ConfigText {
         left
     }
 
+    /// Gives the key `name` a new value, if this file has it in `section`. Its comment stays.
+    pub fn replace(&mut self, section: &Self, name: &str, mut new: toml_edit::Value) {
+        let block = section.blocks().first().and_then(|wanted| self.find(wanted));
+        if let Some(key) = block.as_ref().and_then(|block| block.key(name)) {
+            self.edit_value(key, |value| {
+                *new.decor_mut() = value.decor().clone();
+                *value = new;
+            });
+        }
+    }
+
     /// Takes out what [`Self::add`] put in and nobody has changed since.
     pub fn remove(&mut self, recipe: &Self, mark: &str) {
         for wanted in recipe.blocks() {
@@ -178,13 +189,17 @@ impl ConfigText {
     }
 
     fn edit_list(&mut self, key: &Key, edit: impl FnOnce(&mut toml_edit::Array)) {
+        self.edit_value(key, |value| value.as_array_mut().map_or((), edit));
+    }
+
+    fn edit_value(&mut self, key: &Key, edit: impl FnOnce(&mut toml_edit::Value)) {
         let Ok(mut statement) =
             self.lines[key.lines.clone()].join("\n").parse::<toml_edit::DocumentMut>()
         else {
             return;
         };
-        if let Some(list) = statement[&key.name].as_array_mut() {
-            edit(list);
+        if let Some(value) = statement[&key.name].as_value_mut() {
+            edit(value);
             self.lines.splice(key.lines.clone(), statement.to_string().lines().map(str::to_owned));
         }
     }

@@ -151,6 +151,20 @@ impl Options {
         }
     }
 
+    /// What was set, tables aside, as a file would spell it.
+    pub fn as_toml(&self) -> impl Iterator<Item = (&'static Opt, toml_edit::Value)> {
+        self.entries.iter().filter_map(|entry| {
+            let value = match &entry.value {
+                Value::Flag(on) => (*on).into(),
+                Value::Number(number) => i64::try_from(*number).unwrap_or(i64::MAX).into(),
+                Value::Text(text) => text.into(),
+                Value::List(items) => items.iter().collect(),
+                Value::Tables(_) => return None,
+            };
+            Some((entry.option, value))
+        })
+    }
+
     /// Compiles every pattern and expression, which hooks only do once they need them.
     pub fn check(&self) -> Result<()> {
         self.entries.iter().try_for_each(|entry| match entry.option.kind {

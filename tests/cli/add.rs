@@ -3,6 +3,8 @@
 use std::fs;
 
 use hookbelt::commands::recipes::RECIPES;
+use hookbelt::config::Kind;
+use hookbelt::hooks::HOOKS;
 use insta::assert_snapshot;
 
 use crate::harness::Project;
@@ -140,4 +142,89 @@ fn remove_takes_the_starters_comments_along_and_names_what_keeps_a_hook_on() {
     assert!(output.stdout.contains("hookbelt.toml: hookbelt remove --user protect"), "{output}");
     let config = project.read(CONFIG);
     assert!(config.contains("\"\n\n# Stop destructive commands\n[guard]"), "{config}");
+}
+
+#[test]
+fn a_hooks_options_may_follow_it() {
+    let project = Project::new().config("[protect]\ndeny = ['gen/']\nreason = 'Old.' # why\n");
+    succeeds(&project, "add protect --deny legacy/ --reason 'Say \"no\".'");
+    succeeds(&project, "add lint --run 'tool --strict' --timeout 5 --block false");
+    succeeds(&project, "add lint --run other");
+    succeeds(&project, "add rules --name use-bun --command npm --deny 'Use Bun.'");
+    assert_snapshot!(project.read(CONFIG), @r#"
+    [protect]
+    deny = ['gen/', "legacy/"]
+    reason = 'Say "no".' # why
+
+    [lint]
+    run = ["other"]
+    timeout = 5
+    block = false
+
+    [[rule]]
+    name = "use-bun"
+    command = ["npm"]
+    deny = "Use Bun."
+    "#);
+    assert_eq!(project.run(edit("legacy/a")).decision(), "deny");
+    let before = bytes(&project);
+    for (arguments, cause) in [
+        ("add guard --hide x", "guard has no option `--hide`"),
+        ("add protect guard --deny x", "add that hook alone"),
+        ("add protect --deny a[", "invalid range pattern"),
+        ("add lint --timeout soon", "takes a whole number"),
+    ] {
+        let output = project.cli(arguments);
+        assert!(output.code == 1 && output.stderr.contains(cause), "{output}");
+    }
+    assert_eq!(bytes(&project), before);
+}
+
+#[test]
+fn options_of_one_name_are_alike_as_flags() {
+    let options: Vec<_> = HOOKS.iter().flat_map(|hook| hook.options).collect();
+    let is_switch = |kind| matches!(kind, Kind::Flag);
+    for option in &options {
+        let mut namesakes = options.iter().filter(|other| other.name == option.name);
+        assert!(
+            namesakes.all(|it| is_switch(it.kind) == is_switch(option.kind)),
+            "{}",
+            option.name
+        );
+    }
+}
+
+#[test]
+fn local_settings_that_register_run_follow_the_teams() {
+    const LOCAL: &str = ".claude/settings.local.json";
+    let project = Project::repository();
+    succeeds(&project, "init");
+    succeeds(&project, "init --local");
+    let original = project.read(LOCAL);
+    succeeds(&project, "add backup-transcript");
+    assert!(project.read(LOCAL).contains("PreCompact"));
+    succeeds(&project, "remove backup-transcript");
+    assert_eq!(project.read(LOCAL), original);
+}
+
+#[test]
+fn remove_all_leaves_no_call_in_the_project_and_names_the_users() {
+    let project = Project::repository();
+    for arguments in ["init --git-hooks", "init --local", "init --user"] {
+        succeeds(&project, arguments);
+    }
+    let edited = project.read(".git/hooks/commit-msg") + "# mine\n";
+    project.write(".git/hooks/commit-msg", &edited);
+    succeeds(&project, "remove --all --dry-run");
+    assert!(project.read(".claude/settings.local.json").contains("hookbelt"));
+    let output = project.cli("remove --all");
+    assert!(
+        output.stdout.ends_with("still calls hookbelt: hookbelt remove --user --all\n"),
+        "{output}"
+    );
+    for settings in [SETTINGS, ".claude/settings.local.json"] {
+        assert!(!project.read(settings).contains("hookbelt"), "{settings}");
+    }
+    assert!(!project.path(".git/hooks/pre-commit").exists());
+    assert_eq!(project.read(".git/hooks/commit-msg"), edited);
 }

@@ -16,6 +16,7 @@ fn try_gives_the_real_hooks_verdict_and_what_it_saw() {
         assert!(project.cli(arguments).stdout.starts_with(&expected));
         assert!(project.cli("try event event.json").stdout.starts_with(&expected));
     }
+    project.cli("init");
     assert_snapshot!(project.cli("try bash 'cd src && sudo cp a.ts b.ts'"), @"
     runs    cd src
     runs    sudo cp a.ts b.ts
@@ -47,6 +48,7 @@ fn with_no_setup_try_shows_what_init_would_give() {
 #[test]
 fn try_edit_names_the_tools_that_would_follow() {
     let project = Project::new().env("PATH", "").config("[format]\n[run-tests]").file("go.mod", "");
+    project.cli("init");
     assert_snapshot!(project.cli("try edit a.go"), @"
     pass    no opinion
     Asked: format, run-tests
@@ -54,4 +56,18 @@ fn try_edit_names_the_tools_that_would_follow() {
     then    run-tests runs go test (go.mod), but go is not installed, or not on PATH
     [exit 0]
     ");
+}
+
+#[test]
+fn try_says_when_the_client_would_not_ask() {
+    let project = Project::repository().file("web/a.ts", "");
+    project.cli("init");
+    let in_subfolder = || {
+        let mut command = project.hookbelt("try read ../.env");
+        command.current_dir(project.path("web"));
+        project.finish(command, b"").stdout
+    };
+    assert!(in_subfolder().ends_with("Run `hookbelt init --local`.\n"));
+    project.cli("init --local");
+    assert!(!in_subfolder().contains("will not run"));
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ArgMatches;
 
+use super::given::{self, Given};
 use super::{Recipe, named, names, undo};
 use crate::commands::Command;
 use crate::commands::setup::{self, Setup, switch};
@@ -20,12 +21,16 @@ fn define() -> clap::Command {
         .arg(names().required(true))
         .args(setup::flags())
         .arg(switch("print", "Show the snippet to paste, and change nothing"))
+        .args(given::flags())
+        .after_help("A hook's options may follow it: hookbelt add protect --deny legacy/")
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let recipes = named(matches)?;
+    let given = Given::of(&recipes, matches)?;
+    let section = given.as_ref().map(Given::section);
     if matches.get_flag("print") {
-        recipes.into_iter().for_each(print);
+        recipes.iter().for_each(|it| print(it, section.as_deref().unwrap_or(it.config)));
         return Ok(ExitCode::SUCCESS);
     }
     let project = setup::project_here()?;
@@ -33,10 +38,10 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let before = setup.planned();
     let is_on = setup.config().map(|config| move |name: &str| config.is_on(name))?;
     let mut text = ConfigText::new(setup.config_text.as_deref().unwrap_or_default());
+    given.iter().for_each(|given| given.overrule(&mut text));
     for recipe in &recipes {
-        for key in text
-            .add(&ConfigText::new(&recipe.sections()), (!recipe.is_hook()).then_some(recipe.name))
-        {
+        let sections = ConfigText::new(&section.clone().unwrap_or_else(|| recipe.sections()));
+        for key in text.add(&sections, (!recipe.is_hook()).then_some(recipe.name)) {
             say(paint(WARN, format_args!("{key} keeps the value that you gave it.")));
         }
         for (event, matcher, handler) in recipe.other_handlers() {
@@ -49,11 +54,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     setup.register().context(
         "the recipe does not fit this file's layout; paste it from `hookbelt add --print`",
     )?;
-    if !setup.is_dry_run && setup.planned() != before {
+    if !setup.is_dry_run && given.is_none() && setup.planned() != before {
         // Without the note, `remove` still works; it may just leave an empty file or list behind.
         let _ = undo::remember(&setup, &recipes, &before);
     }
-    setup.finish()?;
+    setup.write_with_local(setup.planned())?;
     let config = setup.config()?;
     let new: Vec<_> =
         Caller::Run.hooks(&config).map(|hook| hook.name).filter(|name| !is_on(name)).collect();
@@ -65,11 +70,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 }
 
 /// Labels go to standard error, so that a single snippet can be piped.
-fn print(recipe: &Recipe) {
+fn print(recipe: &Recipe, config: &str) {
     complain(paint(DIM, "For .claude/settings.json:"));
     say(recipe.settings.trim_end());
-    if recipe.config.contains('[') {
+    if config.contains('[') {
         complain(paint(DIM, "\nFor .claude/hookbelt.toml:"));
-        say(recipe.config.trim_end());
+        say(config.trim_end());
     }
 }

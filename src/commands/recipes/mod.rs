@@ -1,6 +1,7 @@
 //! The recipe pack, which `build.rs` takes from `recipes/`.
 
 pub(super) mod add;
+mod given;
 pub(super) mod remove;
 mod undo;
 

@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ArgMatches;
+use serde_json::Value;
 
 use super::{RECIPES, Recipe, named, names, undo};
-use crate::client::settings;
+use crate::client::settings::{self, Settings};
 use crate::commands::setup::{self, Setup, switch};
 use crate::commands::terminal::{WARN, paint, say};
-use crate::commands::{Command, serve, starter};
+use crate::commands::{Command, git_hooks, serve, starter};
 use crate::config::{ConfigText, Layer, Source};
 use crate::hooks;
 use crate::project::Project;
@@ -22,7 +23,7 @@ fn define() -> clap::Command {
         .arg(names().required_unless_present("all"))
         .args(setup::flags())
         .arg(
-            switch("all", "Take every hookbelt entry out of the settings; hookbelt.toml stays")
+            switch("all", "Take hookbelt out of the settings and git's hooks; hookbelt.toml stays")
                 .conflicts_with("names"),
         )
 }
@@ -32,21 +33,55 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let project = setup::project_here()?;
     let mut setup = Setup::open(&project, matches)?;
     if matches.get_flag("all") {
-        let of_recipes: Vec<_> = RECIPES.iter().flat_map(Recipe::other_handlers).collect();
-        setup.settings.remove(|handler| {
-            settings::hookbelt_arguments(handler).is_some()
-                || of_recipes.iter().any(|(.., it)| it == handler)
-        });
-        return setup.finish().map(|()| ExitCode::SUCCESS);
+        return remove_all(&project, &setup).map(|()| ExitCode::SUCCESS);
     }
     match undo::recall(&setup, &recipes) {
-        Some(original) => setup.write(original)?,
-        None => take_out(&mut setup, &recipes).and_then(|()| setup.finish())?,
+        Some(original) => setup.write_with_local(original)?,
+        None => {
+            take_out(&mut setup, &recipes)?;
+            setup.write_with_local(setup.planned())?;
+        }
     }
     if !setup.is_dry_run {
         recipes.iter().for_each(|recipe| warn_if_still_on(&project, recipe.name));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The client goes on calling whatever stays registered, so nothing may stay unmentioned.
+fn remove_all(project: &Project, setup: &Setup) -> Result<()> {
+    let of_recipes: Vec<_> = RECIPES.iter().flat_map(Recipe::other_handlers).collect();
+    let is_ours = |handler: &Value| {
+        settings::hookbelt_arguments(handler).is_some()
+            || of_recipes.iter().any(|(.., it)| it == handler)
+    };
+    if setup.layer == Layer::Project {
+        let mut local = Setup::of_layer(project, Layer::Local)?;
+        local.is_dry_run = setup.is_dry_run;
+        local.settings.remove(is_ours);
+        local.finish_settings()?;
+        git_hooks::uninstall(project, setup.is_dry_run)?;
+    }
+    setup.settings.remove(is_ours);
+    setup.finish()?;
+    for (layer, path) in settings::locations(project).into_iter().filter(|_| !setup.is_dry_run) {
+        if Settings::open(&path).is_ok_and(|it| it.handlers().iter().any(is_ours)) {
+            let (file, flag) = (project.show(&path), flag_for(layer));
+            say(paint(
+                WARN,
+                format_args!("{file} still calls hookbelt: hookbelt remove{flag} --all"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn flag_for(layer: Layer) -> &'static str {
+    match layer {
+        Layer::User => " --user",
+        Layer::Local => " --local",
+        _ => "",
+    }
 }
 
 fn warn_if_still_on(project: &Project, name: &str) {
@@ -57,12 +92,7 @@ fn warn_if_still_on(project: &Project, name: &str) {
         config.is_on(name) && alone.is_on(name)
     };
     for source in config.sources.iter().filter(|source| turns_it_on(source)) {
-        let flag = match source.layer {
-            Layer::User => " --user",
-            Layer::Local => " --local",
-            _ => "",
-        };
-        let file = project.show(&source.path);
+        let (file, flag) = (project.show(&source.path), flag_for(source.layer));
         say(paint(
             WARN,
             format_args!("{name} is still on in {file}: hookbelt remove{flag} {name}"),
@@ -96,9 +126,5 @@ fn take_out(setup: &mut Setup, recipes: &[&Recipe]) -> Result<()> {
         });
     }
     setup.config_text = setup.config_text.as_ref().map(|_| text.text());
-    let needed = setup.needs()?;
-    for old in &needed_before {
-        setup.settings.narrow(old, needed.iter().find(|need| need.event == old.event));
-    }
-    Ok(())
+    setup.narrow(&needed_before)
 }

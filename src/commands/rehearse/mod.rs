@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches};
 
-use super::terminal::{BAD, DIM, GOOD, paint, say, signal};
+use super::terminal::{BAD, DIM, GOOD, WARN, hanging, paint, say, signal};
 use super::{Command, serve, setup, starter};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
@@ -73,6 +73,9 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         for (caller, config) in configured(&project) {
             show::tools(caller, &config, &project, &path());
         }
+    }
+    if let Some(gap) = serve::describe_gap(&project, &hooks::load_config(&project)) {
+        say(paint(WARN, hanging(&format!("Note: {gap}"), 0)));
     }
     Ok(ExitCode::SUCCESS)
 }

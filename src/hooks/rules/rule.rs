@@ -113,7 +113,8 @@ impl<'a> Rule<'a> {
         if let Some(limit) = facts.script.and_then(|script| script.limit.as_ref()) {
             bail!("{limit}");
         }
-        let mut found = if names_tool { facts.tool.to_owned() } else { String::new() };
+        let is_about_tool = names_tool && !options.is_set(&MATCHES);
+        let mut found = if is_about_tool { facts.tool.to_owned() } else { String::new() };
         if options.is_set(&COMMAND) {
             let Some(command) = self.find_command(facts)? else { return Ok(None) };
             found = command;
