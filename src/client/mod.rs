@@ -4,6 +4,7 @@ pub mod document;
 mod event;
 mod json;
 mod matcher;
+mod need;
 mod payload;
 mod reply;
 mod samples;
@@ -15,7 +16,8 @@ mod verdict;
 
 pub use event::{Action, Edit, Event, Moment, Stop, ToolCall};
 pub use matcher::Matcher;
+pub use need::Need;
 pub use payload::{Damaged, MAX_PAYLOAD_MIB, Payload};
 pub use reply::{MAX_CONTEXT, reply};
-pub use trigger::{Need, Tool, Trigger};
+pub use trigger::{Tool, Trigger};
 pub use verdict::{Decision, Verdict};

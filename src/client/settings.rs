@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::{Matcher, Need};
+use super::Need;
 use crate::config::Layer;
 use crate::files::TextFile;
 use crate::project::Project;
@@ -27,21 +27,6 @@ pub fn locations(project: &Project) -> Vec<(Layer, PathBuf)> {
     }
     files.dedup_by(|a, b| a.1 == b.1);
     files
-}
-
-/// What is left of `need` once handlers with these matchers are registered for its event.
-pub fn unmet(need: &Need, matchers: &[String]) -> Option<Need> {
-    let ignores_matcher = matches!(need.event, "Stop" | "UserPromptSubmit" | "PostToolBatch");
-    let covers_all = |matcher: &String| ignores_matcher || matches!(&**matcher, "" | "*" | ".*");
-    let is_covered = |name: &&String| {
-        matchers
-            .iter()
-            .any(|it| it.contains(*name) && name.contains('(') || Matcher::new(it).covers(name))
-    };
-    let matching: Vec<_> = need.matching.iter().filter(|name| !is_covered(name)).cloned().collect();
-    let is_met =
-        matchers.iter().any(covers_all) || (matching.is_empty() && !need.matching.is_empty());
-    (!is_met).then_some(Need { event: need.event, matching })
 }
 
 /// The arguments of a handler that calls hookbelt, under any path or link name.
@@ -67,7 +52,8 @@ pub fn hookbelt_arguments(handler: &Value) -> Option<Vec<String>> {
 
 /// One settings file, open for editing. What is not edited keeps its bytes.
 pub struct Settings {
-    file: TextFile,
+    /// As it was when it was opened.
+    pub file: TextFile,
     root: CstRootNode,
 }
 
@@ -98,10 +84,6 @@ impl Settings {
         self.root.to_string()
     }
 
-    pub fn save(&self) -> Result<()> {
-        self.file.save(&self.text())
-    }
-
     /// The matchers under which `hookbelt run` is registered for `event`.
     pub fn run_matchers(&self, event: &str) -> Vec<String> {
         self.groups(event)
@@ -112,7 +94,7 @@ impl Settings {
 
     /// Makes `hookbelt run` fire for `need`. Returns whether anything had to change.
     pub fn register(&self, need: &Need) -> Result<bool> {
-        let Some(missing) = unmet(need, &self.run_matchers(need.event)) else { return Ok(false) };
+        let Some(missing) = need.unmet_by(&self.run_matchers(need.event)) else { return Ok(false) };
         let ours = self.own_group(need.event);
         match (
             ours.and_then(|group| Some((group.get("matcher")?, matcher(&group)))),

@@ -1,5 +1,6 @@
 //! When a hook wants to be called, and what the client's settings must say for that.
 
+use super::Need;
 use super::event::{Action, Moment, ToolCall};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,28 +32,6 @@ pub enum Tool {
     /// An expression for a tool's whole name. It narrows the matcher; the hook still checks.
     Named(String),
 }
-
-/// An event to register, and the tools or sources that its matcher must cover.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Need {
-    pub event: &'static str,
-    /// Empty for all of them.
-    pub matching: Vec<String>,
-}
-
-/// The events that hookbelt serves, with the seconds that the client should wait for each.
-/// They are generous because hookbelt's own deadlines come first, and can say what happened.
-pub const EVENT_TIMEOUTS: [(&str, u64); 9] = [
-    ("SessionStart", 60),
-    ("UserPromptSubmit", 60),
-    ("PreToolUse", 600),
-    ("PostToolUse", 600),
-    ("PostToolUseFailure", 60),
-    ("PostToolBatch", 600),
-    ("Notification", 60),
-    ("PreCompact", 120),
-    ("Stop", 900),
-];
 
 impl Trigger {
     pub fn fires_at(&self, moment: &Moment) -> bool {
@@ -128,39 +107,5 @@ impl Tool {
             Self::Named(names) => names,
         };
         names.split('|').map(str::to_owned).collect()
-    }
-}
-
-impl Need {
-    /// One entry for each event, in the order of a turn.
-    pub fn merge(needs: impl IntoIterator<Item = Need>) -> Vec<Need> {
-        let needs: Vec<_> = needs.into_iter().collect();
-        let merged = EVENT_TIMEOUTS.iter().filter_map(|&(event, _)| {
-            needs.iter().filter(|need| need.event == event).cloned().reduce(Need::widen)
-        });
-        merged.collect()
-    }
-
-    fn widen(mut self, other: Need) -> Need {
-        if self.matching.is_empty() || other.matching.is_empty() {
-            return Need { event: self.event, matching: Vec::new() };
-        }
-        for name in other.matching {
-            if !self.matching.contains(&name) {
-                self.matching.push(name);
-            }
-        }
-        self
-    }
-
-    pub fn matcher(&self) -> Option<String> {
-        (!self.matching.is_empty()).then(|| self.matching.join("|"))
-    }
-
-    pub fn timeout(&self) -> u64 {
-        EVENT_TIMEOUTS
-            .iter()
-            .find(|(event, _)| *event == self.event)
-            .map_or(60, |(_, seconds)| *seconds)
     }
 }

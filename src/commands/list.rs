@@ -7,7 +7,7 @@ use clap::ArgMatches;
 
 use super::recipes::RECIPES;
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, hanging, paint, say};
-use super::{Command, serve, setup};
+use super::{Command, registered, setup};
 use crate::hooks::{self, HOOKS};
 
 pub const COMMAND: Command = Command { define, run };
@@ -19,7 +19,7 @@ fn define() -> clap::Command {
 fn run(_: &ArgMatches) -> Result<ExitCode> {
     let project = setup::project_here()?;
     let config = hooks::load_config(&project);
-    let pasted = serve::pasted_hooks(&project);
+    let pasted = registered::pasted_hooks(&project);
     say(paint(BOLD, "Hooks"));
     for hook in HOOKS {
         let state = match config.options(hook.name) {
@@ -46,7 +46,7 @@ fn run(_: &ArgMatches) -> Result<ExitCode> {
     config
         .mistakes()
         .for_each(|mistake| say(paint(BAD, crate::text::printable(&mistake.to_string()))));
-    if let Some(gap) = serve::describe_gap(&project, &config) {
+    if let Some(gap) = registered::describe_gap(&project, &config) {
         say(paint(WARN, hanging(&format!("Note: {gap}"), 0)));
     }
     Ok(ExitCode::SUCCESS)

@@ -3,10 +3,12 @@
 mod completions;
 pub mod doctor;
 mod git_hooks;
+mod hook_flags;
 mod init;
 mod list;
 mod migrate;
 pub mod recipes;
+mod registered;
 mod rehearse;
 mod schema;
 mod serve;
@@ -116,7 +118,7 @@ fn work_in_background(hook: &str) -> Result<ExitCode> {
 fn program() -> clap::Command {
     let commands: Vec<_> = COMMANDS.iter().map(|command| (command.define)()).collect();
     let callers = [Caller::Run].into_iter().chain(HOOKS.iter().copied().map(Caller::Pasted));
-    let hooks: Vec<_> = callers.map(serve::define).collect();
+    let hooks: Vec<_> = callers.map(hook_flags::define).collect();
     let list = |title: &str, entries: &[clap::Command]| {
         let rows = entries.iter().map(|entry| {
             let name = paint(BOLD, format_args!("{:<18}", entry.get_name()));

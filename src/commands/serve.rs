@@ -6,61 +6,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::hook_flags::{self, Flags, configure};
+use super::registered;
 use super::terminal::{complain, say};
-use crate::client::settings::{self, Settings};
-use crate::client::{self, Damaged, Decision, Event, Moment, Need, Payload, Verdict};
-use crate::config::{Config, Mistake, Opt, Options};
+use crate::client::{self, Damaged, Decision, Event, Moment, Payload, Verdict};
+use crate::config::{Config, Mistake};
 use crate::hooks::{self, Call, Caller, GitHook, HOOKS, Hook, broken};
 use crate::project::Project;
 use crate::text;
 
-type Flags = Result<Options, Mistake>;
-
-pub fn define(caller: Caller) -> clap::Command {
-    let command = match caller {
-        Caller::Run => {
-            clap::Command::new("run").about("Serve every hook that hookbelt.toml turns on")
-        }
-        Caller::Pasted(hook) => clap::Command::new(hook.name).about(hook.about),
-    };
-    command.args(known_flags(caller).map(Opt::to_flag)).after_help(
-        "Claude Code calls this with an event on standard input. To see what it would say, use \
-         `hookbelt try`; to set it up, `hookbelt init`.",
-    )
-}
-
-fn known_flags(caller: Caller) -> impl Iterator<Item = &'static Opt> {
-    let hook = match caller {
-        Caller::Run => None,
-        Caller::Pasted(hook) => Some(hook),
-    };
-    hook.into_iter().flat_map(|hook| {
-        hook.options.iter().copied().chain(hook.git_hook.as_ref().map(|it| it.flag))
-    })
-}
-
-/// Reads a hook's command line, which starts with its name. The outer error asks for help.
-pub fn read_flags(caller: Caller, words: &[String]) -> Result<Flags, clap::Error> {
-    if words.len() <= 1 {
-        return Ok(Ok(Options::default()));
-    }
-    match define(caller).bin_name(format!("hookbelt {}", words[0])).try_get_matches_from(words) {
-        Ok(matches) => Ok(Options::from_flags(known_flags(caller), &matches)),
-        Err(error) if error.use_stderr() => {
-            let rendered = error.to_string();
-            let cause =
-                rendered.split("\nUsage:").next().and_then(|it| it.split("\nFor more").next());
-            let cause = text::one_line(&cause.unwrap_or_default().replace("\n\n  tip:", ";"));
-            let message =
-                format!("`hookbelt {}`: {}", words[0], cause.trim_start_matches("error: "));
-            Ok(Err(Mistake { origin: None, message }))
-        }
-        Err(help) => Err(help),
-    }
-}
-
 pub fn serve(caller: Caller, words: &[String]) -> Result<ExitCode> {
-    let flags = match read_flags(caller, words) {
+    let flags = match hook_flags::read(caller, words) {
         Ok(flags) => flags,
         Err(help) => return Ok(super::show_usage(&help)),
     };
@@ -73,7 +29,10 @@ pub fn serve(caller: Caller, words: &[String]) -> Result<ExitCode> {
     }
     if stdin().is_terminal() {
         flags?;
-        say(define(caller).bin_name(format!("hookbelt {}", words[0])).render_help().ansi());
+        say(hook_flags::define(caller)
+            .bin_name(format!("hookbelt {}", words[0]))
+            .render_help()
+            .ansi());
         return Ok(ExitCode::SUCCESS);
     }
     let payload = Payload::read(stdin().lock());
@@ -96,15 +55,6 @@ fn send(event_name: &str, verdict: Verdict) {
         // With the client gone, there is nobody left to tell.
         let _ = stdout().write_all((reply + "\n").as_bytes());
     }
-}
-
-pub fn configure(caller: Caller, flags: Flags, project: &Project) -> Config {
-    let mut config = hooks::load_config(project);
-    match caller {
-        Caller::Pasted(hook) => config.add_flags(hook.name, flags),
-        Caller::Run => flags.err().into_iter().for_each(|mistake| config.blame(None, mistake)),
-    }
-    config
 }
 
 fn judge(caller: Caller, flags: Flags, event: &Event) -> Verdict {
@@ -141,44 +91,7 @@ fn check_setup(project: &Project, config: &Config) -> Verdict {
     if config.mistakes().next().is_some() {
         return config.mistakes().map(|mistake| broken(false, mistake)).collect();
     }
-    describe_gap(project, config).map_or_else(Verdict::pass, |gap| broken(false, gap))
-}
-
-/// Says what is [`unregistered`] and how to mend it, if any hook is on.
-pub fn describe_gap(project: &Project, config: &Config) -> Option<String> {
-    Caller::Run.hooks(config).next()?;
-    let missing = Some(unregistered(project, config)).filter(|missing| !missing.is_empty())?;
-    let describe = |need: &Need| match need.matcher() {
-        Some(matcher) => format!("{} ({matcher})", need.event),
-        None => need.event.to_owned(),
-    };
-    let events = text::some_of(missing.iter().map(describe), 9);
-    let flag = if project.start == project.root { "" } else { " --local" };
-    Some(format!(
-        "some hooks are on but will not run, since the settings do not register {events}. Run \
-         `hookbelt init{flag}`."
-    ))
-}
-
-/// What `config` needs that no settings file registers `hookbelt run` for.
-pub fn unregistered(project: &Project, config: &Config) -> Vec<Need> {
-    let files = settings::locations(project);
-    let files: Vec<_> = files.iter().flat_map(|(_, path)| Settings::open(path)).collect();
-    let unmet = |need: Need| {
-        let matchers: Vec<_> =
-            files.iter().flat_map(|file| file.run_matchers(need.event)).collect();
-        settings::unmet(&need, &matchers)
-    };
-    hooks::needs(Caller::Run, config).into_iter().filter_map(unmet).collect()
-}
-
-/// The hooks that the settings call by name, each with its command line.
-pub fn pasted_hooks(project: &Project) -> Vec<(&'static Hook, Vec<String>)> {
-    let files = settings::locations(project);
-    let handlers =
-        files.iter().flat_map(|(_, path)| Settings::open(path)).flat_map(|it| it.handlers());
-    let calls = handlers.filter_map(|handler| settings::hookbelt_arguments(&handler));
-    calls.filter_map(|words| Some((hooks::find(words.first()?)?, words))).collect()
+    registered::describe_gap(project, config).map_or_else(Verdict::pass, |gap| broken(false, gap))
 }
 
 fn serve_git(hook: &'static Hook, git_hook: &GitHook, flags: Flags) -> Result<ExitCode> {

@@ -21,7 +21,6 @@ pub struct Setup<'a> {
     pub config_file: TextFile,
     /// What the configuration file is to hold. `None` for no file.
     pub config_text: Option<String>,
-    pub settings_file: TextFile,
     pub settings: Settings,
 }
 
@@ -74,7 +73,6 @@ impl<'a> Setup<'a> {
             is_dry_run: false,
             config_text: config_file.text.clone(),
             config_file,
-            settings_file: TextFile::open(settings)?,
             settings: Settings::open(settings)?,
         })
     }
@@ -135,20 +133,20 @@ impl<'a> Setup<'a> {
     /// Saves the settings if they changed, and says nothing otherwise.
     pub fn finish_settings(&self) -> Result<()> {
         let [_, settings] = self.planned();
-        if settings == self.settings_file.text {
+        if settings == self.settings.file.text {
             return Ok(());
         }
-        self.write_file(&self.settings_file, settings)
+        self.write_file(&self.settings.file, settings)
     }
 
     /// What the two files are to hold.
     pub fn planned(&self) -> [Option<String>; 2] {
         let settings = self.settings.text();
         let is_untouched = settings.trim() == "{}"
-            && self.settings_file.text.as_deref().is_none_or(|it| it.trim().is_empty());
+            && self.settings.file.text.as_deref().is_none_or(|it| it.trim().is_empty());
         [
             self.config_text.clone(),
-            if is_untouched { self.settings_file.text.clone() } else { Some(settings) },
+            if is_untouched { self.settings.file.text.clone() } else { Some(settings) },
         ]
     }
 
@@ -158,7 +156,7 @@ impl<'a> Setup<'a> {
 
     fn write(&self, [config, settings]: [Option<String>; 2]) -> Result<()> {
         self.write_file(&self.config_file, config)?;
-        self.write_file(&self.settings_file, settings)?;
+        self.write_file(&self.settings.file, settings)?;
         if self.is_dry_run {
             say("This was a dry run: nothing was written.");
         }

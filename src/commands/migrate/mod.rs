@@ -93,7 +93,7 @@ fn migrate(survey: &Survey, layer: Layer, path: &Path, writes: bool) -> Result<u
     if replaced == 0 {
         return Ok(0);
     }
-    let files = [&setup.config_file, &setup.settings_file].into_iter().zip(setup.planned());
+    let files = [&setup.config_file, &setup.settings.file].into_iter().zip(setup.planned());
     for (file, new) in files.filter(|(file, new)| file.text != *new) {
         if !writes {
             let [old, new] = [&file.text, &new].map(|text| text.as_deref().unwrap_or_default());

@@ -9,7 +9,7 @@ use super::merge;
 use super::recognise::Recognised;
 use crate::client::document::Handler;
 use crate::client::{Need, settings};
-use crate::commands::serve;
+use crate::commands::hook_flags;
 use crate::commands::setup::Setup;
 use crate::config::Config;
 use crate::hooks::{self, Caller, format};
@@ -40,9 +40,9 @@ pub fn configure(builtin: &Builtin, project: &Project) -> Result<Config> {
     let words = settings::hookbelt_arguments(&builtin.handler()).unwrap_or_default();
     let hook = hooks::find(builtin.hook).filter(|_| words == builtin.words());
     let caller = Caller::Pasted(hook.context("its text cannot be kept exactly")?);
-    let flags = serve::read_flags(caller, &words)??;
+    let flags = hook_flags::read(caller, &words)??;
     flags.check()?;
-    Ok(serve::configure(caller, Ok(flags), project))
+    Ok(hook_flags::configure(caller, Ok(flags), project))
 }
 
 struct Placer<'x, 'a> {

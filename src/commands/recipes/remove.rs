@@ -10,7 +10,7 @@ use super::{RECIPES, Recipe, named, names, undo};
 use crate::client::settings::{self, Settings};
 use crate::commands::setup::{self, Setup, switch};
 use crate::commands::terminal::{WARN, paint, say};
-use crate::commands::{Command, git_hooks, serve, starter};
+use crate::commands::{Command, git_hooks, registered, starter};
 use crate::config::{ConfigText, Layer, Source};
 use crate::hooks;
 use crate::project::Project;
@@ -98,7 +98,7 @@ fn warn_if_still_on(project: &Project, name: &str) {
             format_args!("{name} is still on in {file}: hookbelt remove{flag} {name}"),
         ));
     }
-    if serve::pasted_hooks(project).iter().any(|(hook, _)| hook.name == name) {
+    if registered::pasted_hooks(project).iter().any(|(hook, _)| hook.name == name) {
         say(paint(WARN, format_args!("{name} is still pasted into another settings file.")));
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches};
 
 use super::terminal::{BAD, DIM, GOOD, WARN, hanging, paint, say, signal};
-use super::{Command, serve, setup, starter};
+use super::{Command, hook_flags, registered, setup, starter};
 use crate::client::{Decision, Moment, Payload, Verdict};
 use crate::config::{Config, Layer, Source};
 use crate::hooks::{self, Call, Caller, notify, rules};
@@ -74,7 +74,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             show::tools(caller, &config, &project, &path());
         }
     }
-    if let Some(gap) = serve::describe_gap(&project, &hooks::load_config(&project)) {
+    if let Some(gap) = registered::describe_gap(&project, &hooks::load_config(&project)) {
         say(paint(WARN, hanging(&format!("Note: {gap}"), 0)));
     }
     Ok(ExitCode::SUCCESS)
@@ -165,9 +165,12 @@ fn rehearse(payload: &Payload, project: &Project) -> Result<Decision> {
 
 /// `run`, then each hook that is pasted into the settings, as the client would call them.
 fn configured(project: &Project) -> Vec<(Caller, Config)> {
-    let pasted = serve::pasted_hooks(project).into_iter().filter_map(|(hook, words)| {
+    let pasted = registered::pasted_hooks(project).into_iter().filter_map(|(hook, words)| {
         let caller = Caller::Pasted(hook);
-        Some((caller, serve::configure(caller, serve::read_flags(caller, &words).ok()?, project)))
+        Some((
+            caller,
+            hook_flags::configure(caller, hook_flags::read(caller, &words).ok()?, project),
+        ))
     });
     [(Caller::Run, hooks::load_config(project))].into_iter().chain(pasted).collect()
 }

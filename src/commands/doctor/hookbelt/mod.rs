@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use super::faults::*;
 use super::{Case, Report};
-use crate::commands::serve;
+use crate::commands::hook_flags;
 use crate::config::{Config, Mistake, Options};
 use crate::hooks::{self, Caller, HOOKS};
 use crate::text;
@@ -58,7 +58,7 @@ fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static s
         configuration::blame(report, mistake, &case.spot());
         return Vec::new();
     }
-    let config = serve::configure(caller, checked, &report.survey.project);
+    let config = hook_flags::configure(caller, checked, &report.survey.project);
     if report.findings.iter().any(|it| {
         it.fault == BAD_CONFIGURATION && it.at.file.extension().is_some_and(|it| it == "toml")
     }) {
@@ -79,7 +79,7 @@ fn command(report: &mut Report, same: &[&Case], all: &[&Case]) -> Vec<&'static s
 fn flags(caller: Caller, words: &[String]) -> Result<Options, Mistake> {
     let mistake = |message: String| Mistake { origin: None, message };
     let flags =
-        serve::read_flags(caller, words).map_err(|_| mistake("this only prints help".into()))??;
+        hook_flags::read(caller, words).map_err(|_| mistake("this only prints help".into()))??;
     flags.check().map_err(|error| mistake(format!("{error:#}")))?;
     Ok(flags)
 }

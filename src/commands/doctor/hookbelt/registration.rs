@@ -1,9 +1,9 @@
 //! Whether the settings call hookbelt for all that its hooks need.
 
-use crate::client::{Need, Trigger, settings};
+use crate::client::{Need, Trigger};
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Report, Severity, Spot};
-use crate::commands::serve;
+use crate::commands::registered;
 use crate::config::Config;
 use crate::hooks::{self, Caller, Hook};
 
@@ -21,7 +21,7 @@ pub fn check(
         Caller::Pasted(hook) => pasted(report, hook, config, same, &needs, &missing),
         // Another file than the one that was named may register the rest.
         _ if report.survey.is_named && !missing.is_empty() => {
-            let missing = serve::unregistered(&report.survey.project, config);
+            let missing = registered::missing(&report.survey.project, config);
             run(report, config, same[0], &needs, &missing);
         }
         _ => run(report, config, same[0], &needs, &missing),
@@ -30,7 +30,7 @@ pub fn check(
 
 fn unmet(need: &Need, cases: &[&Case]) -> Option<Need> {
     let handlers = cases.iter().map(|it| &it.handler).filter(|it| it.event == need.event);
-    settings::unmet(need, &handlers.map(|it| it.matcher.to_owned()).collect::<Vec<_>>())
+    need.unmet_by(&handlers.map(|it| it.matcher.to_owned()).collect::<Vec<_>>())
 }
 
 fn describe(need: &Need) -> String {

@@ -1,0 +1,60 @@
+//! The command line of `run` or of a pasted hook, and the configuration that it gives.
+
+use crate::config::{Config, Mistake, Opt, Options};
+use crate::hooks::{self, Caller};
+use crate::project::Project;
+use crate::text;
+
+pub type Flags = Result<Options, Mistake>;
+
+pub fn define(caller: Caller) -> clap::Command {
+    let command = match caller {
+        Caller::Run => {
+            clap::Command::new("run").about("Serve every hook that hookbelt.toml turns on")
+        }
+        Caller::Pasted(hook) => clap::Command::new(hook.name).about(hook.about),
+    };
+    command.args(known_flags(caller).map(Opt::to_flag)).after_help(
+        "Claude Code calls this with an event on standard input. To see what it would say, use \
+         `hookbelt try`; to set it up, `hookbelt init`.",
+    )
+}
+
+fn known_flags(caller: Caller) -> impl Iterator<Item = &'static Opt> {
+    let hook = match caller {
+        Caller::Run => None,
+        Caller::Pasted(hook) => Some(hook),
+    };
+    hook.into_iter().flat_map(|hook| {
+        hook.options.iter().copied().chain(hook.git_hook.as_ref().map(|it| it.flag))
+    })
+}
+
+/// Reads a hook's command line, which starts with its name. The outer error asks for help.
+pub fn read(caller: Caller, words: &[String]) -> Result<Flags, clap::Error> {
+    if words.len() <= 1 {
+        return Ok(Ok(Options::default()));
+    }
+    match define(caller).bin_name(format!("hookbelt {}", words[0])).try_get_matches_from(words) {
+        Ok(matches) => Ok(Options::from_flags(known_flags(caller), &matches)),
+        Err(error) if error.use_stderr() => {
+            let rendered = error.to_string();
+            let cause =
+                rendered.split("\nUsage:").next().and_then(|it| it.split("\nFor more").next());
+            let cause = text::one_line(&cause.unwrap_or_default().replace("\n\n  tip:", ";"));
+            let message =
+                format!("`hookbelt {}`: {}", words[0], cause.trim_start_matches("error: "));
+            Ok(Err(Mistake { origin: None, message }))
+        }
+        Err(help) => Err(help),
+    }
+}
+
+pub fn configure(caller: Caller, flags: Flags, project: &Project) -> Config {
+    let mut config = hooks::load_config(project);
+    match caller {
+        Caller::Pasted(hook) => config.add_flags(hook.name, flags),
+        Caller::Run => flags.err().into_iter().for_each(|mistake| config.blame(None, mistake)),
+    }
+    config
+}

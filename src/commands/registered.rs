@@ -1,0 +1,46 @@
+//! Which calls of hookbelt the client's settings hold, and which they lack.
+
+use crate::client::Need;
+use crate::client::settings::{self, Settings};
+use crate::config::Config;
+use crate::hooks::{self, Caller, Hook};
+use crate::project::Project;
+use crate::text;
+
+/// Says what is [`missing`] and how to mend it, if any hook is on.
+pub fn describe_gap(project: &Project, config: &Config) -> Option<String> {
+    Caller::Run.hooks(config).next()?;
+    let missing = Some(missing(project, config)).filter(|missing| !missing.is_empty())?;
+    let describe = |need: &Need| match need.matcher() {
+        Some(matcher) => format!("{} ({matcher})", need.event),
+        None => need.event.to_owned(),
+    };
+    let events = text::some_of(missing.iter().map(describe), 9);
+    let flag = if project.start == project.root { "" } else { " --local" };
+    Some(format!(
+        "some hooks are on but will not run, since the settings do not register {events}. Run \
+         `hookbelt init{flag}`."
+    ))
+}
+
+/// What `config` needs that no settings file registers `hookbelt run` for.
+pub fn missing(project: &Project, config: &Config) -> Vec<Need> {
+    let files = readable_settings(project);
+    let unmet = |need: Need| {
+        let matchers: Vec<_> =
+            files.iter().flat_map(|file| file.run_matchers(need.event)).collect();
+        need.unmet_by(&matchers)
+    };
+    hooks::needs(Caller::Run, config).into_iter().filter_map(unmet).collect()
+}
+
+/// The hooks that the settings call by name, each with its command line.
+pub fn pasted_hooks(project: &Project) -> Vec<(&'static Hook, Vec<String>)> {
+    let handlers = readable_settings(project).into_iter().flat_map(|file| file.handlers());
+    let calls = handlers.filter_map(|handler| settings::hookbelt_arguments(&handler));
+    calls.filter_map(|words| Some((hooks::find(words.first()?)?, words))).collect()
+}
+
+fn readable_settings(project: &Project) -> Vec<Settings> {
+    settings::locations(project).iter().flat_map(|(_, path)| Settings::open(path)).collect()
+}
