@@ -1,5 +1,8 @@
 //! Bash, PowerShell and cmd text to one model: the commands that would run, their words, and the
 //! files that they read, write and delete. Nothing is executed, and no policy lives here.
+//!
+//! A reader for each dialect turns text into calls of the `machine`, which records them and asks
+//! `programs` what each one does. A program may run more text, which goes to a reader again.
 
 mod bash;
 mod cmd;
@@ -20,7 +23,8 @@ use std::path::Path;
 pub use bash::outline;
 pub use escapes::unescape;
 pub use git::{Commit, Git};
-pub use machine::{MAX_COMMANDS, MAX_DEPTH, MAX_WORDS};
+pub use machine::MAX_COMMANDS;
+use machine::{MAX_DEPTH, MAX_WORDS};
 pub use model::{Access, Command, Dialect, Effect, Query, Script};
 pub use names::program_name;
 pub(crate) use names::{among, file_name, split_folder};

@@ -153,7 +153,7 @@ fn text_reaches_a_shell_through_a_pipe_name_sed_or_printf() {
         pass printf -v folder '%s/dist' "$PWD"; rm -rf "$folder"
         pass sed -e 's/a/e/; /^e/d; y/e/f/; :e; be' -e '$a e rm -rf ~' notes
         pass sed '1i\⏎e rm -rf ~' notes
-        pass sed -n "$end p" notes
+        pass sed -n "$end p" notes; sed "s/a/$(owner /etc)/" notes
     "#;
     assert_verdicts(&shop(), "guard", table);
 }
@@ -221,6 +221,7 @@ fn emptying_a_folder_or_a_table_of_jobs_elsewhere_asks() {
     let table = r#"
         ask  rm -f ~/Pictures/*
         ask  crontab -r
+        ask  PS> Remove-Item HKCU:\Software\Shop -Recurse
         pass rm -f ~/Pictures/*.tmp dist/* "$TMPDIR"/run/*
         pass crontab -l; echo 'set -o vi' > ~/.bashrc
     "#;

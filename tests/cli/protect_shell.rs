@@ -257,6 +257,8 @@ fn scratch_copies_and_new_keys_lose_nothing() {
             "cp package-lock.json \"$TMPDIR\"/",
             "echo A=1 > \"$TMPDIR/try.env\"",
             "openssl genrsa -out certs/dev.key 2048",
+            "wget https://example.com/signing.key",
+            "ssh host cp .env .env.old",
         ],
     );
     assert_all("deny", &["cat \"$TMPDIR/try.env\"", "openssl rand -out .env 9", "touch ../a/.env"]);

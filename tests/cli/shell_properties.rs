@@ -8,7 +8,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 const DIALECTS: [Dialect; 3] = [Dialect::Bash, Dialect::PowerShell, Dialect::Cmd];
-const PIECES: &str = r#"' " ` \ $ $( $(( ${ $' ( (( ) )) { } [ ] [[ ]] < << <<- <<< > >> >& <( | || & && ; ;; # <# #> , .. = += ~ * ? % ^ @ @' '@ @" "@ @( @{ :: . - -- -c /c 1 2 x E é 值 “ – if then fi for in do done case esac function foreach param switch rm echo printf cat cd eval sh pwsh cmd xargs find -exec git python -e set Remove-Item gci iex"#;
+const PIECES: &str = r#"' " ` \ $ $( $(( ${ $' ( (( ) )) { } [ ] [[ ]] < << <<- <<< > >> >& <( | || & && ; ;; # <# #> , .. = += ~ * ? % ^ @ @' '@ @" "@ @( @{ :: . - -- -c /c 1 2 x E é 值 “ – if then fi for in do done case esac function foreach param switch rm echo printf cat cd eval sh pwsh cmd xargs find -exec git python -e set Remove-Item gci iex sed s/ / e w test -f ! >( else Test-Path psql"#;
 
 pub fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {

@@ -71,6 +71,7 @@ const RESOURCES: Table = &[
     ("npm pnpm", "unpublish"),
     ("crontab", "-r"),
     ("reg", "delete"),
+    ("remove-item", "hklm:*|hkcu:*"),
     ("zfs zpool", "destroy"),
     ("lvremove vgremove pvremove", ""),
     ("wsl", "--unregister"),

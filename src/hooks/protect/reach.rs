@@ -10,7 +10,7 @@ use super::walk::{self, Entry, Walker};
 use super::{Policy, Protection, refuse};
 use crate::client::Verdict;
 use crate::project::{Project, paths};
-use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, split_folder};
+use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, among, split_folder};
 
 pub struct Reach<'a> {
     project: &'a Project,
@@ -68,7 +68,8 @@ impl<'a> Reach<'a> {
         let changes = effect.kind != Access::Read;
         let Some(path) = &effect.path else {
             // Another machine's files are not ours to keep, but their secrets would show here.
-            let is_theirs = command.remote && changes;
+            let stays_there = changes || among("cp install rsync tar", &command.program);
+            let is_theirs = command.remote && stays_there;
             return if is_theirs { Verdict::pass() } else { self.in_unknown_folder(effect) };
         };
         if !effect.word.glob {

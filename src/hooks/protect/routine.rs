@@ -26,9 +26,12 @@ pub fn loses_nothing(
     match protection {
         // The file is there, so the write never happens.
         _ if effect.only_creates && paths::exists(path) && !paths::is_folder(path) => true,
-        // A first `.env` from its example, or a key that is made on the spot.
-        Protection::Secret { .. } => {
-            let makes_key = effect.kind == Access::Write && command.program == "openssl";
+        // A first `.env` from its example, or a key that is made or downloaded on the spot.
+        Protection::Secret { rule, .. } => {
+            let downloads = effect.content.as_ref().is_some_and(|it| it.origin == Origin::Download);
+            let makes_key = rule == "private-key"
+                && effect.kind == Access::Write
+                && (downloads || command.program == "openssl");
             ((copies_template(effect) || makes_key) && !paths::exists(path)) || is_scratch()
         }
         // git brings back what a package manager once wrote.

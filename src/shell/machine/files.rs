@@ -29,6 +29,19 @@ impl Machine<'_> {
         self.previous_dir = std::mem::replace(&mut self.cwd, target.map(Into::into));
     }
 
+    /// `cd -`.
+    pub fn go_back(&mut self) {
+        std::mem::swap(&mut self.cwd, &mut self.previous_dir);
+    }
+
+    pub fn push_dir(&mut self) {
+        self.pushed_dirs.push(self.cwd.clone());
+    }
+
+    pub fn pop_dir(&mut self) {
+        self.cwd = self.pushed_dirs.pop().flatten();
+    }
+
     /// The folders that a word such as `packages/*/` stands for now, or else the word itself.
     pub fn folders(&mut self, word: Word) -> Vec<Word> {
         let parent = word.text.strip_suffix("*/").filter(|parent| {
@@ -139,7 +152,7 @@ impl Machine<'_> {
     }
 
     /// Records a write, and remembers known content in case the script goes on to run the file.
-    pub fn write(&mut self, command: usize, file: &Word, content: Word, append: bool) {
+    pub fn write(&mut self, command: usize, file: &Word, mut content: Word, append: bool) {
         self.spend(content.size());
         let is_telling = !content.is_opaque() || content.origin == Origin::Download;
         // The code in `>(…)` was followed when its word was expanded, but with no input yet.
@@ -152,6 +165,7 @@ impl Machine<'_> {
         let earlier = self.path(file).filter(|_| append).and_then(|path| self.files.remove(&path));
         let index = self.script.effects.len();
         let Some(effect) = self.touch(command, Access::Write, file, false) else { return };
+        content.text.shrink_to_fit();
         (effect.content, effect.append) = (Some(content), append);
         if let Some(path) = effect.path.clone().filter(|_| is_telling) {
             let mut writes = earlier.unwrap_or_default();

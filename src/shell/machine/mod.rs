@@ -30,8 +30,8 @@ pub(super) struct Machine<'a> {
     pub home: Option<&'a Path>,
     pub cwd: Option<Rc<Path>>,
     /// Where `cd -` and `popd` lead.
-    pub previous_dir: Option<Rc<Path>>,
-    pub pushed_dirs: Vec<Option<Rc<Path>>>,
+    previous_dir: Option<Rc<Path>>,
+    pushed_dirs: Vec<Option<Rc<Path>>>,
     pub variables: Variables,
     functions: BTreeMap<String, Function>,
     defined: Vec<String>,

@@ -262,18 +262,16 @@ impl<'c> Call<'c, '_> {
     fn locate(&mut self) -> Option<Word> {
         match self.command.program.as_str() {
             "get-location" => return self.machine.variable("PWD"),
-            "pop-location" => self.machine.cwd = self.machine.pushed_dirs.pop().flatten(),
+            "pop-location" => self.machine.pop_dir(),
             program => {
                 if program == "push-location" {
-                    self.machine.pushed_dirs.push(self.machine.cwd.clone());
+                    self.machine.push_dir();
                 }
                 let target = self.paths().and_then(|mut paths| paths.pop());
                 match target.or_else(|| {
                     self.machine.variable("HOME").filter(|_| program == "set-location")
                 })? {
-                    back if back.text == "-" => {
-                        std::mem::swap(&mut self.machine.cwd, &mut self.machine.previous_dir)
-                    }
+                    back if back.text == "-" => self.machine.go_back(),
                     target if is_file_system(&target) => self.machine.change_dir(&target),
                     _ => self.machine.cwd = None,
                 }

@@ -10,15 +10,13 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
     match command.program.as_str() {
         "cd" | "chdir" | "pushd" => {
             if command.program == "pushd" {
-                machine.pushed_dirs.push(machine.cwd.clone());
+                machine.push_dir();
             }
             let is_switch = |word: &Word| {
                 command.dialect == Dialect::Cmd && word.text.eq_ignore_ascii_case("/d")
             };
             match operands("").into_iter().find(|word| !is_switch(word)) {
-                Some(word) if word.text == "-" => {
-                    std::mem::swap(&mut machine.cwd, &mut machine.previous_dir)
-                }
+                Some(word) if word.text == "-" => machine.go_back(),
                 Some(word) if word.known && word.text.is_empty() => {}
                 Some(word) => machine.change_dir(word),
                 None if command.dialect == Dialect::Cmd => {}
@@ -28,7 +26,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
                 }
             }
         }
-        "popd" => machine.cwd = machine.pushed_dirs.pop().flatten(),
+        "popd" => machine.pop_dir(),
         "read" | "mapfile" | "readarray" => read(machine, command),
         "printf" if command.args.first()?.text == "-v" => {
             let name = &command.args.get(1)?.text;

@@ -13,8 +13,10 @@ enum Step<'s> {
 }
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize, script: &Word) {
-    // The spelling of an unknown address, as in `"${end}p"`, would pass for commands.
-    let mut rest = if script.known || script.text.starts_with('s') { &script.text } else { "" };
+    // The spelling of an unknown part, as in `"${end}p"` or `"s/a/$(b /etc)/"`, would pass for commands.
+    let replaces_by_variable = script.text.starts_with('s')
+        && !["$(", "`", "//"].iter().any(|intricate| script.text.contains(intricate));
+    let mut rest = if script.known || replaces_by_variable { &script.text } else { "" };
     while let Some(step) = next_step(&mut rest).filter(|_| !machine.stopped()) {
         let code = match step {
             Step::Run(code) => script.with_text(code),
