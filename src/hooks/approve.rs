@@ -16,7 +16,7 @@ pub const HOOK: Hook = Hook {
     details: "\
 A command is approved only if all of it is understood and every part starts with the words of an \
 entry. `cd` within the project, `2>&1` and filters such as `| tail` may come along. A substitution, a \
-variable, an assignment, a redirection to a file or any other part leaves the prompt in place. So \
+variable, an assignment, a redirection to or from a file or any other part leaves the prompt in place. So \
 does anything that protect or guard would stop, whether or not they are on, and a command that runs \
 outside the project. Listing a program that is there to look, such as `find`, `sed -n` or `git diff`, \
 does not cover a use that changes files or starts other programs, unless the entry itself says so, as \

@@ -24,7 +24,7 @@ fn a_command_passes_at_a_limit_and_asks_just_past_it() {
         (10_000, "10000 commands", |n| bash(&"true\n".repeat(n))),
         (10_000, "10000 commands", |n| powershell(&"whoami\n".repeat(n))),
         (10_000, "10000 words", |n| bash(&format!("echo {{1..{n}}}"))),
-        (256, "256 folders", |n| bash(&format!("cat {}", "/a".repeat(n)))),
+        (256, "256 folders", |n| bash(&format!("cat {}", "/ab".repeat(n)))),
         (100, "100 times", |n| bash(&"git st\n".repeat(n))),
     ];
     for (limit, cause, command) in limits {
