@@ -126,10 +126,12 @@ impl Sign {
     }
 }
 
+pub const BIOME_CONFIGURATIONS: [&str; 4] =
+    ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
+
 /// The biome configuration in `folder`, if it leaves `part` (`formatter` or `linter`) on for the file.
 pub fn biome_enables(part: &str, trail: &Trail, folder: &Folder) -> Option<String> {
-    let names = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
-    let name = names.into_iter().find(|name| folder.has(name))?;
+    let name = BIOME_CONFIGURATIONS.into_iter().find(|name| folder.has(name))?;
     let config = folder.document(name);
     let languages = [("json", "json jsonc"), ("css", "css"), ("graphql", "graphql gql")];
     let language = languages.iter().find(|(_, kinds)| trail.is_one_of(kinds));

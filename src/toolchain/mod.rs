@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use evidence::{Found, Sign, Tool, biome_enables};
+pub use evidence::{BIOME_CONFIGURATIONS, Found, Sign, Tool, biome_enables};
 pub use folder::Folder;
 use git2::Repository;
 pub use invocation::{Deadline, FILE, FILES, Invocation, require_downloads, says_not_installed};

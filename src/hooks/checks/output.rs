@@ -8,27 +8,27 @@ const MAX_LINE: usize = 300;
 
 /// `output` in about `max` bytes: from the first sign of failure on, and the summary at its end.
 pub fn useful_part(output: &str, max: usize) -> String {
-    let mut lines: Vec<_> = output.lines().map(str::trim_end).filter(|it| !is_noise(it)).collect();
-    if lines.is_empty() {
-        lines = output.lines().collect();
-    }
-    lines.dedup();
-    let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
-        let fits = |line: &&&str| {
-            room.checked_sub(line.len().min(MAX_LINE) + 1).map(|it| room = it).is_some()
-        };
-        lines.take_while(fits).count()
+    let is_all_noise = output.lines().map(str::trim_end).all(is_noise);
+    // A list of all lines could take many times the memory of the text.
+    let lines = || {
+        let mut previous = None;
+        let telling = output.lines().map(str::trim_end).filter(|it| is_all_noise || !is_noise(it));
+        telling.filter(move |line| previous.replace(*line) != Some(*line))
     };
-    if fitting(&mut lines.iter(), max) == lines.len() {
-        return join(&lines);
+    let (count, whole) = (lines().count(), fitting(lines(), max));
+    if whole.len() == count {
+        return join(&whole);
     }
-    let tail = lines.len() - fitting(&mut lines.iter().rev(), max / 4);
-    let start = lines[..tail].iter().position(|line| is_failure(line)).unwrap_or(0);
-    let end = start + fitting(&mut lines[start..tail].iter(), max - max / 4);
+    let mut summary = fitting(lines().rev(), max / 4);
+    summary.reverse();
+    let before_summary = || lines().take(count - summary.len());
+    let start = before_summary().position(is_failure).unwrap_or(0);
+    let failure = fitting(before_summary().skip(start), max - max / 4);
     let cut = |count| {
         if count == 0 { String::new() } else { format!("[cut: {}]", text::count(count, "line")) }
     };
-    let parts = [cut(start), join(&lines[start..end]), cut(tail - end), join(&lines[tail..])];
+    let between = count - start - failure.len() - summary.len();
+    let parts = [cut(start), join(&failure), cut(between), join(&summary)];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -40,6 +40,16 @@ pub fn about_rust_files(files: &[PathBuf], output: &str) -> Option<String> {
     };
     let lines: Vec<_> = output.lines().filter(is_ours).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// The first of `lines`, as far as `room` goes.
+fn fitting<'a>(lines: impl Iterator<Item = &'a str>, room: usize) -> Vec<&'a str> {
+    let mut used = 0;
+    let fits = |line: &&str| {
+        used += line.len().min(MAX_LINE) + 1;
+        used <= room
+    };
+    lines.take_while(fits).collect()
 }
 
 fn join(lines: &[&str]) -> String {

@@ -8,17 +8,19 @@ use crate::project::paths;
 use crate::shell::{Access, Effect, Origin, Script};
 
 /// Each costs a process. Later ones are judged as they are on disk.
-const MAX_WRITTEN_FILES: usize = 100;
+pub const MAX_WRITTEN_FILES: usize = 100;
 
 /// What the commands before a given one do to files, as far as that can be known.
 pub struct Earlier {
     pub written: BTreeMap<PathBuf, Vec<u8>>,
+    /// The first file that is past the limit.
+    pub left_out: Option<PathBuf>,
     deleted: Vec<glob::Pattern>,
 }
 
 impl Earlier {
     pub fn new(script: &Script, before: usize) -> Self {
-        let mut earlier = Self { written: BTreeMap::new(), deleted: Vec::new() };
+        let mut earlier = Self { written: BTreeMap::new(), left_out: None, deleted: Vec::new() };
         for effect in script.effects.iter().filter(|effect| effect.command < before) {
             let Some(path) = &effect.path else { continue };
             match effect.kind {
@@ -33,6 +35,9 @@ impl Earlier {
                     if let Some(content) = earlier.result_of(effect, path) {
                         earlier.written.insert(path.clone(), content);
                     }
+                }
+                Access::Write if earlier.left_out.is_none() => {
+                    earlier.left_out = Some(path.clone())
                 }
                 _ => {}
             }

@@ -123,7 +123,7 @@ impl Judge<'_> {
                 problems.extend(self.commit(replay.index(), commit.amend, dir, &only)?);
             }
         }
-        Ok(problems.into_iter().chain(replay.oversized()).collect())
+        Ok(problems.into_iter().chain(replay.unplayed()).collect())
     }
 
     fn commit(

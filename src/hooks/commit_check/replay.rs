@@ -10,7 +10,7 @@ use anyhow::Result;
 use git2::{AttrCheckFlags, Repository};
 
 use super::content;
-use super::earlier::Earlier;
+use super::earlier::{Earlier, MAX_WRITTEN_FILES};
 use super::report::Problem;
 use crate::files;
 use crate::git::{self, Index, Scratch};
@@ -26,8 +26,8 @@ pub struct Replay<'a> {
     scratch: Option<Scratch<'a>>,
     script: &'a Script,
     size_limit: u64,
-    /// Files that were not staged on the copy, since reading them could take long.
-    oversized: BTreeMap<String, Problem>,
+    /// Files that were not staged on the copy, since that could take long.
+    unplayed: BTreeMap<String, Problem>,
 }
 
 /// Which files a command stages.
@@ -46,15 +46,15 @@ impl<'a> Replay<'a> {
         size_limit: u64,
     ) -> Self {
         let real = Index::of(checkout, repository);
-        Self { real, scratch: None, script, size_limit, oversized: BTreeMap::new() }
+        Self { real, scratch: None, script, size_limit, unplayed: BTreeMap::new() }
     }
 
     pub fn index(&self) -> &Index<'a> {
         self.scratch.as_ref().map_or(&self.real, |scratch| &scratch.index)
     }
 
-    pub fn oversized(self) -> impl Iterator<Item = Problem> {
-        self.oversized.into_values()
+    pub fn unplayed(self) -> impl Iterator<Item = Problem> {
+        self.unplayed.into_values()
     }
 
     /// Plays the command at `at` in the script. Returns the pathspecs that a commit is limited to.
@@ -109,9 +109,9 @@ impl<'a> Replay<'a> {
         let index = &self.start_scratch()?.index;
         // If it fails here it fails for real, and unstages nothing.
         index.git(dir)?.args(command).args(["--"]).args(&named).run()?;
-        if !self.oversized.is_empty() {
+        if !self.unplayed.is_empty() {
             for path in list(self.index(), dir, &["--cached", "--others"], &named)? {
-                self.oversized.remove(&path);
+                self.unplayed.remove(&path);
             }
         }
         Ok(())
@@ -135,6 +135,13 @@ impl<'a> Replay<'a> {
             let remove = ["update-index", "--force-remove", "-z", "--stdin"];
             git::output(self.index().git(checkout)?.args(remove).input(deleted.join("\0")))?;
         }
+        if let Some(path) = earlier.left_out.as_ref().and_then(|it| paths::within(it, checkout)) {
+            let complaint = format!(
+                "not checked, nor any later file: the line writes more than {MAX_WRITTEN_FILES}. \
+                 Commit in a step of its own"
+            );
+            self.unplayed.insert(path.clone(), Problem::new("limit", path, complaint).warning());
+        }
         self.add_written(&earlier, dir, pathspecs, reach)
     }
 
@@ -148,7 +155,7 @@ impl<'a> Replay<'a> {
         let committed = repository.revparse_single(&format!("HEAD:{path}")).ok();
         let old_size = committed.and_then(|it| Some(it.as_blob()?.size() as u64)).unwrap_or(0);
         let problem = content::too_large(path, old_size, size, self.size_limit);
-        self.oversized
+        self.unplayed
             .extend(problem.filter(|_| filter != Ok(Some("lfs"))).map(|it| (path.into(), it)));
         true
     }

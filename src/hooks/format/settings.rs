@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::project::{Patterns, Subject, paths};
-use crate::toolchain::{Folder, Trail};
+use crate::toolchain::{BIOME_CONFIGURATIONS, Folder, Trail};
 
 /// For a file that it is given by name, black heeds only `force-exclude`.
 pub fn black_exclusions(folder: &Folder) -> Option<String> {
@@ -33,8 +33,15 @@ pub fn rust_edition(trail: &Trail) -> Result<Option<String>> {
     Ok(edition.map(|edition| format!("--edition={edition}")))
 }
 
+pub fn biome_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
+    const DEFAULT_MAX_SIZE: u64 = 1 << 20;
+    let mut configs = configurations(trail, &BIOME_CONFIGURATIONS);
+    let set = configs.find_map(|(folder, name)| folder.document(name)["files"]["maxSize"].as_u64());
+    Ok(trail.file.metadata().is_ok_and(|file| file.len() > set.unwrap_or(DEFAULT_MAX_SIZE)))
+}
+
 pub fn rustfmt_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
-    let config = configurations(trail, ["rustfmt.toml", ".rustfmt.toml"]).next();
+    let config = configurations(trail, &["rustfmt.toml", ".rustfmt.toml"]).next();
     config
         .map_or(Ok(false), |(folder, name)| is_listed(trail, folder, &folder.list(name, "/ignore")))
 }
@@ -66,7 +73,7 @@ pub fn taplo_excludes(trail: &Trail, folder: &Folder) -> Result<bool> {
 
 /// The lists of a workspace's root hold for its members too.
 pub fn deno_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
-    for (folder, name) in configurations(trail, ["deno.json", "deno.jsonc"]) {
+    for (folder, name) in configurations(trail, &["deno.json", "deno.jsonc"]) {
         let mut excluded =
             [folder.list(name, "/exclude"), folder.list(name, "/fmt/exclude")].concat();
         excluded.extend((folder.document(name)["vendor"] == true).then(|| "vendor".into()));
@@ -80,9 +87,9 @@ pub fn deno_excludes(trail: &Trail, _: &Folder) -> Result<bool> {
 /// The files of these names above the file, nearest first.
 fn configurations<'a>(
     trail: &'a Trail,
-    names: [&'a str; 2],
+    names: &'a [&'a str],
 ) -> impl Iterator<Item = (&'a Folder, &'a str)> {
-    let first_in = move |folder: &Folder| names.into_iter().find(|name| folder.has(name));
+    let first_in = move |folder: &Folder| names.iter().copied().find(|name| folder.has(name));
     trail.folders().filter_map(move |folder| Some((folder, first_in(folder)?)))
 }
 

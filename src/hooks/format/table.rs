@@ -68,6 +68,7 @@ const BIOME: Formatter = Formatter::new(
         false => Ok(Call::new(folder, &["format", "--write", "--no-errors-on-unmatched", FILES])),
     },
 )
+.excluding(settings::biome_excludes)
 .passing_over_with("the formatter is currently disabled");
 
 const OXFMT: Formatter = Formatter::new(

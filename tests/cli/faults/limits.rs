@@ -36,19 +36,19 @@ fn a_program_may_print_64_mib() {
 }
 
 #[test]
-fn a_failure_of_a_million_lines_takes_little_memory() {
-    let project = Project::new().file("a.ts", "").program("flood", "seq 1000000; exit 1");
-    let reply = capped(&project, 100, "lint --run flood", "a.ts");
-    assert!(reply.for_claude().ends_with("\n1000000") && reply.for_claude().len() < 3_200);
+fn a_failure_of_many_short_lines_takes_little_memory() {
+    let script = "yes | head -n 2100000; echo end; exit 1";
+    let project = Project::new().file("a.ts", "").program("flood", script);
+    let reply = capped(&project, 80, "lint --run flood", "a.ts");
+    assert_eq!(reply.for_claude(), "flood failed:\ny\nend");
 }
 
 #[test]
 fn a_deadline_holds_against_a_program_that_ignores_signals() {
     let project = Project::new().file("a.ts", "").program("deaf", "trap '' TERM; sleep $1");
-    let lint =
-        |seconds: &str| project.hook(&format!("lint --run 'deaf {seconds}"), after(edit("a.ts")));
-    assert!(lint("0.5' --timeout 30").is_silent());
-    assert!(lint("600' --timeout 1").for_person().contains("timed out after 1 s"));
+    let lint = |flags: &str| project.hook(&format!("lint {flags}"), after(edit("a.ts")));
+    assert!(lint("--run 'deaf 0.5' --timeout 30").is_silent());
+    assert!(lint("--run 'deaf 600' --timeout 1").for_person().contains("timed out after 1 s"));
 }
 
 #[test]
@@ -74,6 +74,16 @@ fn commits_past_the_eighth_of_a_line_are_still_judged() {
         let line = format!("git add a.ts{}", "; git commit -m x".repeat(commits));
         assert_eq!(project.hook("commit-check", bash(&line)).decision(), "deny");
     }
+}
+
+#[test]
+fn a_hundred_files_that_a_line_writes_before_it_commits_are_judged() {
+    let project = Project::repository();
+    let tidy: String = (1..100).map(|number| format!("echo a >{number}.ts; ")).collect();
+    let line = format!("{tidy}echo 'untidy ' >last.ts; git add .; git commit -m x");
+    assert!(project.hook("commit-check", bash(&line)).reason().contains("last.ts:1"));
+    let reply = project.hook("commit-check", bash(&format!("echo a >first.ts; {line}")));
+    assert!(reply.for_claude().contains("last.ts: not checked"), "{reply}");
 }
 
 #[test]

@@ -181,6 +181,17 @@ fn what_a_killed_tool_had_cut_short_is_kept_for_the_person() {
 }
 
 #[test]
+fn a_corrupt_copy_of_a_killed_run_is_not_put_back() {
+    let project = with_tidy("[ -e ~/pid ] && exit; echo $$ >~/pid; exec sleep 600");
+    let cache = project.path("~/cache");
+    let project = project.env("XDG_CACHE_HOME", &cache).file("a.sql", "select 1\n");
+    kill_while_formatting(&project, "a.sql");
+    let journal = cache.join("hookbelt/originals").read_dir().unwrap().next().unwrap().unwrap();
+    fs::write(journal.path(), b"[\"a.sql\", 99]\n\xff").unwrap();
+    assert_eq!(formatted(&project, "a.sql", "select 2\n"), "select 2\n");
+}
+
+#[test]
 fn fifty_hooks_at_once_leave_every_file_whole() {
     let project = with_tidy(r#"text=$(tr a-z A-Z <$1); : >$1; echo "$text" >>$1"#)
         .file("go.mod", "")

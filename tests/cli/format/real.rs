@@ -72,6 +72,7 @@ fn biome_runs_without_node() {
         Project::repository().npm("@biomejs/biome").file("biome.json", config).env("PATH", "");
     assert_formats_scripts(&project);
     assert_left_alone(&project, "off/a.ts", MESSY);
+    assert_left_alone(&project, "large.ts", &"f(  1)\n".repeat(150_000));
     let nested = r#"{"extends": "//", "javascript": {"formatter": {"semicolons": "asNeeded"}}}"#;
     project.write("api/biome.json", nested);
     assert_eq!(formatted(&project, "api/a.ts", "let  a;\n"), "let a\n");
