@@ -145,3 +145,21 @@ fn allow_lifts_built_in_entries_and_its_own_layers_but_not_the_users() {
     project.write(".claude/hookbelt.toml", "[protect]\nenabled = false");
     assert_eq!(project.run(read("diary/may.md")).decision(), "deny");
 }
+
+#[test]
+fn the_way_to_an_exception_names_the_layer_that_can_make_it() {
+    let project = Project::new()
+        .file("~/.claude/hookbelt.toml", "[protect]\ndeny = 'user/'")
+        .config("[protect]\ndeny = 'team/'")
+        .file(".claude/hookbelt.local.toml", "[protect]\ndeny = 'local/'");
+    for (path, place) in [
+        ("user/a", "in your user's hookbelt.toml."),
+        ("team/a", "in hookbelt.toml."),
+        ("local/a", "in hookbelt.local.toml."),
+        ("pasted/a", "the hook's command with `--allow`."),
+    ] {
+        let reply = project.hook("protect --deny pasted/", edit(path));
+        assert!(reply.for_person().ends_with(place), "{reply}");
+    }
+    assert!(project.hook("protect --deny pasted/ --allow pasted/a", edit("pasted/a")).is_silent());
+}

@@ -16,7 +16,7 @@ use reach::Reach;
 
 use super::{Context, Hook};
 use crate::client::{Action, Tool, Trigger, Verdict};
-use crate::config::{Kind, Opt};
+use crate::config::{Kind, Layer, Opt};
 use crate::project::Project;
 use crate::shell::{Command, Script};
 use crate::text;
@@ -101,7 +101,7 @@ fn refuse(project: &Project, path: &Path, protection: Option<Protection>) -> Ver
                 "{file} decides which hooks and permissions apply (rule: settings), so a change to it needs the user's consent."
             ));
         }
-        Protection::Listed { pattern, hidden, reason } => {
+        Protection::Listed { pattern, hidden, reason, .. } => {
             let (state, list) = if hidden { ("hidden", "hide") } else { ("read-only", "deny") };
             let instead =
                 reason.unwrap_or("Leave it as it is, and tell the user if the task needs it.");
@@ -119,8 +119,16 @@ fn refuse(project: &Project, path: &Path, protection: Option<Protection>) -> Ver
             "{file} is a generated lockfile (rule: lockfile). Change the manifest, then run `{updated_by}`."
         ),
     };
-    let exception = format!(
-        "kept Claude from {file}. To make an exception, add it to `allow` under [protect] in hookbelt.toml."
-    );
+    let place = match protection {
+        Protection::Listed { layer: Layer::Flags, .. } => "the hook's command with `--allow`",
+        Protection::Listed { layer: Layer::User, .. } => {
+            "`allow` under [protect] in your user's hookbelt.toml"
+        }
+        Protection::Listed { layer: Layer::Local, .. } => {
+            "`allow` under [protect] in hookbelt.local.toml"
+        }
+        _ => "`allow` under [protect] in hookbelt.toml",
+    };
+    let exception = format!("kept Claude from {file}. To make an exception, add it to {place}.");
     Verdict::deny(reason).and(Verdict::tell_person(exception))
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::built_in::{self, LOCKFILES};
 use super::{ALLOW, DENY, HIDE, HOOK, REASON};
 use crate::client::settings;
-use crate::config::{self, Config, Options};
+use crate::config::{self, Config, Layer, Options};
 use crate::project::{Patterns, Project, Subject, paths};
 
 /// The built-in entries, and every layer's lists.
@@ -18,6 +18,7 @@ pub struct Policy<'a> {
 }
 
 struct Lists<'a> {
+    layer: Layer,
     deny: Patterns<'a>,
     hide: Patterns<'a>,
     allow: Patterns<'a>,
@@ -31,6 +32,8 @@ pub enum Protection<'a> {
         pattern: &'a str,
         hidden: bool,
         reason: Option<&'a str>,
+        /// Only this layer's `allow` lifts it.
+        layer: Layer,
     },
     /// With the rule's name and what such a file holds.
     Secret {
@@ -53,6 +56,7 @@ impl<'a> Policy<'a> {
     pub(super) fn new(project: &'a Project, options: &'a Options) -> Result<Self> {
         let lists = |layer| {
             Ok(Lists {
+                layer,
                 deny: options.patterns_in(layer, &DENY)?,
                 hide: options.patterns_in(layer, &HIDE)?,
                 allow: options.patterns_in(layer, &ALLOW)?,
@@ -156,7 +160,12 @@ impl<'a> Lists<'a> {
     fn judge(&self, subject: &Subject, changes: bool) -> Option<Protection<'a>> {
         let hidden = self.hide.find(subject);
         let pattern = hidden.or_else(|| changes.then(|| self.deny.find(subject))?)?;
-        let listed = Protection::Listed { pattern, hidden: hidden.is_some(), reason: self.reason };
+        let listed = Protection::Listed {
+            pattern,
+            hidden: hidden.is_some(),
+            reason: self.reason,
+            layer: self.layer,
+        };
         (!self.allow.matches(subject)).then_some(listed)
     }
 }
