@@ -263,3 +263,15 @@ fn scratch_copies_and_new_keys_lose_nothing() {
     );
     assert_all("deny", &["cat \"$TMPDIR/try.env\"", "openssl rand -out .env 9", "touch ../a/.env"]);
 }
+
+#[test]
+fn deleting_a_lockfile_for_its_manager_to_write_anew_asks() {
+    assert_all("ask", &["rm -rf node_modules package-lock.json && npm install"]);
+    assert_all("deny", &["npm install; rm package-lock.json", "rm package-lock.json; cargo build"]);
+}
+
+#[test]
+fn a_hidden_file_is_not_forced_into_git() {
+    assert_all("deny", &["git add -f .env", "git add --force src .env"]);
+    assert_all("pass", &["git add -f src/a.ts", "git add -nf .env", "git add -A"]);
+}

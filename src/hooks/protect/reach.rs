@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::routine::{self, copies_template, loses_nothing};
 use super::shown::is_shown;
 use super::walk::{self, Entry, Walker};
-use super::{Policy, Protection, refuse};
+use super::{LOCKFILES, Policy, Protection, refuse};
 use crate::client::Verdict;
 use crate::project::{Project, paths};
 use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, among, split_folder};
@@ -35,8 +35,10 @@ impl<'a> Reach<'a> {
             let program = &script.commands[effect.command].program;
             !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text, program))
         });
-        let verdicts =
-            effects.map(|effect| self.of_effect(effect, &script.commands[effect.command]));
+        let verdicts = effects.map(|effect| {
+            self.of_regeneration(effect, script)
+                .unwrap_or_else(|| self.of_effect(effect, &script.commands[effect.command]))
+        });
         // A refusal or two teach as much as a thousand.
         verdicts.filter(|verdict| *verdict != Verdict::pass()).take(3).collect()
     }
@@ -93,6 +95,24 @@ impl<'a> Reach<'a> {
             .map(|entry| self.named(&entry.path, effect, command))
             .find(|it| *it != Verdict::pass())
             .unwrap_or_default()
+    }
+
+    /// A lockfile that is deleted for its package manager to write anew is sometimes meant to be.
+    fn of_regeneration(&self, effect: &Effect, script: &Script) -> Option<Verdict> {
+        let path = effect.path.as_ref().filter(|_| effect.kind == Access::Delete)?;
+        let name = path.file_name()?;
+        let (_, updated_by) = LOCKFILES.iter().find(|(lockfile, _)| name == *lockfile)?;
+        let manager = updated_by.split(' ').next()?;
+        script.commands[effect.command..].iter().find(|later| later.program == manager)?;
+        let is_refused =
+            self.of_effect(effect, &script.commands[effect.command]) != Verdict::pass();
+        let is_only_a_lockfile = matches!(self.policy.guards(path)?, Protection::Lockfile { .. });
+        (is_refused && is_only_a_lockfile).then(|| {
+            Verdict::ask(format!(
+                "without {}, {manager} picks new versions of all dependencies (rule: lockfile). Try `{updated_by}` with the file in place first.",
+                self.project.show(path)
+            ))
+        })
     }
 
     fn is_dotenv(&self, effect: &Effect) -> bool {

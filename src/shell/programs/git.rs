@@ -70,6 +70,13 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
                 touch(Access::Delete, &options.operands, options.has("r"));
             }
         }
+        // Past the ignore rules, a file's content is on its way to everyone.
+        "add" | "stage" => {
+            let options = read("f|force n|dry-run");
+            if options.has("force") && !options.has("dry-run") {
+                touch(Access::Read, &options.operands, false);
+            }
+        }
         "mv" => {
             let options = read("n|dry-run");
             if let Some((target, sources)) =
