@@ -2,12 +2,11 @@
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use super::{Call, Context, HOOKS, Hook};
-use crate::client::{Action, Moment, Trigger, Verdict};
+use super::{Call, Context, HOOKS, Hook, edits};
+use crate::client::{Moment, Trigger, Verdict};
 use crate::config::Config;
 use crate::process::Missing;
 
@@ -37,70 +36,22 @@ pub fn answer(caller: Caller, call: &Call) -> Verdict {
     let mut verdict = Verdict::pass();
 
     if wanting(Trigger::Edits).next().is_some()
-        && let Some(due) = batch_due(caller, call)
+        && let Some(due) = match caller {
+            Caller::Pasted(_) => edits::of_this_call(call),
+            Caller::Run => edits::of_the_batch(call),
+        }
     {
         verdict =
             wanting(Trigger::Edits).fold(verdict, |so_far, hook| serve(hook, call, &due, so_far));
     }
     for hook in wanting(Trigger::EditsAtStop) {
-        if let Some(due) = record_or_take(call, ("edits of the turn", hook.name), false) {
+        if let Some(due) = edits::of_the_turn(call, hook.name) {
             verdict = serve(hook, call, &due, verdict);
         }
     }
     let moment = &call.event.moment;
     let called = hooks.iter().filter(|(_, on)| on.iter().any(|trigger| trigger.fires_at(moment)));
     called.fold(verdict, |so_far, (hook, _)| serve(hook, call, moment, so_far))
-}
-
-fn batch_due<'a>(caller: Caller, call: &Call) -> Option<Moment<'a>> {
-    match caller {
-        Caller::Pasted(_) => still_there(edited_now(call)),
-        // The batch's own list of calls includes refused and failed ones, so we keep a record.
-        Caller::Run => record_or_take(call, ("edits of the batch", &call.event.agent_id), true),
-    }
-}
-
-/// After an edit, adds it to the record. When the record is due, empties and returns it.
-fn record_or_take<'a>(
-    call: &Call,
-    record: (&str, &str),
-    due_after_batch: bool,
-) -> Option<Moment<'a>> {
-    let session = call.session();
-    match call.event.moment {
-        Moment::AfterTool(_) => {
-            // What cannot be recorded is due at once. Other agents send no event after a batch.
-            let mut edited = edited_now(call);
-            if !call.is_rehearsal && !call.event.is_foreign {
-                edited.retain(|path| session.push(record, path).is_err());
-            }
-            still_there(edited)
-        }
-        _ if call.is_rehearsal => None,
-        Moment::AfterBatch if due_after_batch => still_there(session.take(record)),
-        Moment::BeforeTool(_) if is_about_to_stage(call) => still_there(session.take(record)),
-        Moment::Stop(_) => still_there(session.take(record)),
-        _ => None,
-    }
-}
-
-fn edited_now(call: &Call) -> Vec<PathBuf> {
-    let Moment::AfterTool(tool) = &call.event.moment else { return Vec::new() };
-    let Action::Change(edits) = &tool.action else { return Vec::new() };
-    edits.iter().map(|edit| call.project.resolve(&edit.path, &call.project.cwd)).collect()
-}
-
-fn still_there<'a>(mut files: Vec<PathBuf>) -> Option<Moment<'a>> {
-    files.sort();
-    files.dedup();
-    files.retain(|file| file.is_file());
-    (!files.is_empty()).then_some(Moment::Edited(files))
-}
-
-fn is_about_to_stage(call: &Call) -> bool {
-    let commands = call.script().into_iter().flat_map(|script| &script.commands);
-    let mut gits = commands.filter_map(|command| command.git());
-    gits.any(|git| matches!(git.subcommand.as_str(), "add" | "stage" | "commit"))
 }
 
 fn serve(hook: &Hook, call: &Call, moment: &Moment, so_far: Verdict) -> Verdict {

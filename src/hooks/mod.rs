@@ -8,6 +8,7 @@ mod commit_check;
 pub mod commit_lint;
 pub mod context;
 mod dispatch;
+mod edits;
 pub mod format;
 pub mod git_dirty;
 pub mod guard;

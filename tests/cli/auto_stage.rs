@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::harness::Project;
-use crate::harness::events::{after, batch, edit, with};
+use crate::harness::events::{after, bash, batch, edit, with};
 
 #[test]
 fn it_stages_claudes_files_by_their_exact_names_and_nothing_else() {
@@ -123,4 +123,20 @@ fn fifty_at_once_leave_the_index_whole() {
         project.status(),
         (0..50).map(|number| format!("A  f{number:02}\n")).collect::<String>()
     );
+}
+
+#[test]
+fn a_commands_edit_is_staged_unless_the_file_holds_the_persons_work() {
+    let project = Project::repository().config("[auto-stage]");
+    project.commit("chore: set up");
+    let command_writes = |content: &str| {
+        project.run(bash("echo text >> README.md"));
+        project.write("README.md", content);
+        project.run(batch());
+    };
+    command_writes("one");
+    assert_eq!(project.status().trim_end(), "M  README.md");
+    project.write("README.md", "one mine");
+    command_writes("one mine two");
+    assert_eq!(project.git(&["show", ":README.md"]), "one");
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::ledger::Ledger;
 use super::{EXCLUDE, at_rest, left_alone, paths_of};
 use crate::client::{Moment, Tool, Trigger, Verdict};
-use crate::hooks::{Context, Hook};
+use crate::hooks::{Context, Hook, edits};
 use crate::project::paths;
 use crate::{git, text};
 
@@ -21,7 +21,12 @@ pub const HOOK: Hook = Hook {
     ..Hook::new("auto-stage", ON, run)
 };
 
-const ON: &[Trigger] = &[Trigger::Before(Tool::Edit), Trigger::After(Tool::Edit), Trigger::Edits];
+const ON: &[Trigger] = &[
+    Trigger::Before(Tool::Edit),
+    Trigger::Optional(&Trigger::Before(Tool::Shell)),
+    Trigger::After(Tool::Edit),
+    Trigger::Edits,
+];
 
 fn run(cx: &Context) -> Result<Verdict> {
     if cx.is_rehearsal {
@@ -30,6 +35,10 @@ fn run(cx: &Context) -> Result<Verdict> {
         return Ok(Verdict::tell_person(format!(
             "would stage {names}, unless it holds work of yours"
         )));
+    }
+    let is_command = cx.command_text().is_some() && !matches!(cx.moment, Moment::Edited(_));
+    if is_command && edits::spelt_out(cx).next().is_none() {
+        return Ok(Verdict::pass());
     }
     let mut ledger = Ledger::open(cx, HOOK.name);
     ledger.follow_tool()?;

@@ -10,6 +10,8 @@ mod warm;
 use insta::assert_snapshot;
 
 use crate::harness::events::{after, edit};
+#[cfg(unix)]
+use crate::harness::events::{bash, batch};
 use crate::harness::{Project, Reply};
 
 fn edited(project: &Project, file: &str) -> Reply {
@@ -60,4 +62,27 @@ fn a_tool_without_a_command_is_a_mistake_with_a_line() {
         told.ends_with("hookbelt.toml:2: `run` is missing from this [[format.tool]]"),
         "{told}"
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn under_run_what_a_command_edits_by_hand_is_formatted_once_it_has_changed() {
+    let project = with_gofmt(SHOUT).config("[format]");
+    for (command, has_run, expected) in [
+        ("cat > a.go <<'E'\nnew text\nE", true, "NEW TEXT"),
+        ("cat >> a.go <<E\nnew $TEXT\nE", true, "NEW TEXT"),
+        ("sed -i s/old/new/ a.go", true, "NEW TEXT"),
+        ("python3 -c \"open('a.go', 'w').write('new text')\"", true, "NEW TEXT"),
+        ("sed -i s/old/new/ a.go", false, "old"),
+        ("cp ~/vendor/a.go a.go", true, "new text"),
+        ("./generate > a.go", true, "new text"),
+    ] {
+        project.write("a.go", "old");
+        assert!(project.run(bash(command)).is_silent());
+        if has_run {
+            project.write("a.go", "new text");
+        }
+        project.run(batch());
+        assert_eq!(project.read("a.go"), expected, "{command}");
+    }
 }
