@@ -156,7 +156,7 @@ fn old_lines_renames_crlf_headings_and_gits_attributes_pass() {
         .file("dos.txt", "one\r\ntwo\r\n\r\n")
         .file("guide.rst", "Install\n=======\n")
         .file(".gitattributes", "*.md -whitespace\n")
-        .file("notes.md", "a line break  \n")
+        .file("notes.md", "a stray space \n")
         .file("image.png", b"\0 \n<<<<<<< a\n");
     assert_refusals(&project, &[(COMMIT_ALL, false)]);
 }
@@ -341,4 +341,22 @@ fn staged_serves_gits_pre_commit_hook() {
     - a.ts:1: trailing whitespace. Remove it (rule: whitespace)
     [exit 1]
     ");
+}
+
+#[test]
+fn whitespace_that_a_format_needs_passes_unless_gits_attributes_object() {
+    let project = Project::repository()
+        .file("a.md", "one  \r\ntwo  \r\nthree\r\n")
+        .file("patches/a.patch", "@@ -1,2 +1,2 @@\n \n-a \n+a\n-- \n")
+        .file("src/__snapshots__/a.ts.snap", "<p> \n")
+        .file(".gitattributes", "* whitespace=cr-at-eol\n");
+    assert_refusals(&project, &[(COMMIT_ALL, false)]);
+    let project = project
+        .file("b.md", "one \ntwo   \n  \nfour\t  \nfive  \n")
+        .file("b.ts", "one  \n")
+        .file(".gitattributes", "a.md whitespace=trailing-space,cr-at-eol\n*.snap whitespace\n");
+    let places =
+        "a.md:1, a.md:2, b.md:1, b.md:2, b.md:3, b.md:4, b.ts:1, src/__snapshots__/a.ts.snap:1";
+    let reply = check(&project, COMMIT_ALL);
+    assert!(reply.reason().contains(&format!("- {places}: trailing")), "{reply}");
 }

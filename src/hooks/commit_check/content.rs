@@ -5,7 +5,7 @@ use git2::{DiffOptions, Odb, Oid, Patch};
 use regex_lite::Regex;
 
 use super::report::Problem;
-use super::{DENY, FORBID, Judge, MATCHES, MAX_FILE_SIZE, PATH, WARN};
+use super::{DENY, FORBID, Judge, MATCHES, MAX_FILE_SIZE, PATH, WARN, whitespace};
 use crate::config::Options;
 use crate::git::{Comparison, Objection, StagedFile};
 use crate::hooks::protect::{LOCKFILES, Policy, Protection};
@@ -35,8 +35,10 @@ pub fn problems(
             blob.and_then(|id| objects.read_header(id).ok()).map_or(0, |it| it.0 as u64)
         };
         problems.extend(too_large(&file.path, size(file.old), size(file.new), limit));
-        problems
-            .extend(objections.get(&file.path).into_iter().flat_map(|it| objected(file, &new, it)));
+        if let Some(objections) = objections.get(&file.path) {
+            let is_meant = whitespace::is_meant(comparison.index.repository, &file.path, &new);
+            problems.extend(objected(file, &new, objections.iter().filter(|it| !is_meant(it))));
+        }
         for entry in &forbidden {
             problems.extend(entry.problems(file, &old, &new)?);
         }
@@ -99,7 +101,11 @@ fn show_size(bytes: u64) -> String {
     }
 }
 
-fn objected(file: &StagedFile, text: &str, objections: &[Objection]) -> Vec<Problem> {
+fn objected<'a>(
+    file: &StagedFile,
+    text: &str,
+    objections: impl Iterator<Item = &'a Objection>,
+) -> Vec<Problem> {
     // Seven equals signs alone underline a heading in Markdown and reStructuredText.
     let has_marker = text.lines().any(|line| line.starts_with("<<<") || line.starts_with(">>>>"));
     let problem = |Objection { line, cause }: &Objection| {
@@ -111,7 +117,7 @@ fn objected(file: &StagedFile, text: &str, objections: &[Objection]) -> Vec<Prob
             Some(Problem::new("whitespace", place, format!("{cause}. Remove it")))
         }
     };
-    objections.iter().filter_map(problem).collect()
+    objections.filter_map(problem).collect()
 }
 
 fn added_secrets(allowed: &Allowed, file: &StagedFile, old: &str, new: &str) -> Vec<Problem> {

@@ -5,6 +5,7 @@ mod content;
 mod earlier;
 mod replay;
 mod report;
+mod whitespace;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
