@@ -22,7 +22,7 @@ fn a_refusal_lists_every_problem_and_leaves_the_repository_untouched() {
     let state =
         || (std::fs::read(project.path(".git/index")).unwrap(), project.git(&["count-objects"]));
     let before = state();
-    assert_snapshot!(check(&project, COMMIT_ALL), @r"
+    assert_snapshot!(check(&project, COMMIT_ALL), @r#"
     deny: hookbelt commit-check: the commit is refused:
     - src/说明 1.ts:1, src/说明 1.ts:3, src/说明 1.ts:5: a conflict marker. Finish resolving the conflict (rule: conflict-marker)
     - dump.bin (6 MB): larger than 5 MB. Leave it out, or track it with Git LFS (rule: max-file-size)
@@ -30,7 +30,8 @@ fn a_refusal_lists_every_problem_and_leaves_the_repository_untouched() {
     - .env: such a file holds secrets. Unstage it, and add it to .gitignore (rule: secret)
     - +page.ts:1, +page.ts:3: trailing whitespace. Remove it (rule: whitespace)
     Nothing was run. Fix this in a step of its own, then commit again.
-    ");
+    person: hookbelt commit-check: stopped a commit. To make an exception, add "conflict-marker", "whitespace", "secret", "max-file-size" to `allow` or `warn` under [commit-check] in hookbelt.toml.
+    "#);
     assert!(before == state());
     assert_eq!(std::fs::read_dir(project.bin.with_file_name("tmp")).unwrap().count(), 0);
 }
@@ -187,6 +188,7 @@ fn forbid_refuses_or_warns_by_path() {
     - src/a.ts:2: matches `console\.log`. Use the logger (rule: forbid)
     - a.sqlite: may not be committed. Take it out (rule: forbid)
     Nothing was run. Fix this in a step of its own, then commit again.
+    person: hookbelt commit-check: stopped a commit. To make an exception, change the entry of `forbid` under [commit-check] in hookbelt.toml.
     ");
 }
 
@@ -336,11 +338,13 @@ fn staged_serves_gits_pre_commit_hook() {
     let project = Project::repository().file("a.ts", "a \n");
     assert_snapshot!(project.cli("commit-check --staged"), @"[exit 0]");
     project.git(&["add", "a.ts"]);
-    assert_snapshot!(project.cli("commit-check --staged"), @r"
+    assert_snapshot!(project.cli("commit-check --staged"), @r#"
     hookbelt commit-check: the commit is refused:
     - a.ts:1: trailing whitespace. Remove it (rule: whitespace)
+    To make an exception, add "whitespace" to `allow` or `warn` under [commit-check] in hookbelt.toml.
     [exit 1]
-    ");
+    "#);
+    assert_snapshot!(project.cli("commit-check --staged --allow whitespace"), @"[exit 0]");
 }
 
 #[test]
@@ -359,4 +363,17 @@ fn whitespace_that_a_format_needs_passes_unless_gits_attributes_object() {
         "a.md:1, a.md:2, b.md:1, b.md:2, b.md:3, b.md:4, b.ts:1, src/__snapshots__/a.ts.snap:1";
     let reply = check(&project, COMMIT_ALL);
     assert!(reply.reason().contains(&format!("- {places}: trailing")), "{reply}");
+}
+
+#[test]
+fn a_rule_can_be_lifted_or_softened() {
+    let config = "[commit-check]\nallow = ['conflict-marker']\nwarn = ['whitespace']\n";
+    let project = Project::repository().config(config).file("a.ts", format!("a \n{CONFLICT}"));
+    assert_snapshot!(check(&project, COMMIT_ALL), @r"
+    claude: the commit may be incomplete or unfinished:
+    - a.ts:1: trailing whitespace. Remove it (warning: whitespace)
+    person: hookbelt commit-check: the commit may be incomplete or unfinished:
+    - a.ts:1: trailing whitespace. Remove it (warning: whitespace)
+    ");
+    assert_refusals(&project.file(".env", "A=1\n"), &[(COMMIT_ALL, true)]);
 }

@@ -25,7 +25,7 @@ use crate::shell::Script;
 pub const HOOK: Hook = Hook {
     about: "Check what a commit would contain",
     details: include_str!("details.md"),
-    options: &[&FORBID, &TOGETHER, &NEEDS_TEST, &MAX_FILE_SIZE],
+    options: &[&FORBID, &TOGETHER, &NEEDS_TEST, &MAX_FILE_SIZE, &ALLOW, &ONLY_WARN],
     git_hook: Some(GitHook { flag: &STAGED, run: run_for_git }),
     ..Hook::new("commit-check", &[Trigger::Before(Tool::Shell)], run)
 };
@@ -45,7 +45,20 @@ const NEEDS_TEST: Opt =
 const MAX_FILE_SIZE: Opt =
     Opt::new("max-file-size", Kind::Text, "The largest file, such as `500KB`; `0` for no limit")
         .preset(Preset::Text("5MB"));
+const ALLOW: Opt = Opt::new("allow", Kind::ListOf(RULES), "Rules to turn off").adding_up();
+const ONLY_WARN: Opt = Opt::new("warn", Kind::ListOf(RULES), "Rules that warn instead of refusing");
 const STAGED: Opt = Opt::new("staged", Kind::Flag, "Check the index, as git's pre-commit hook");
+
+/// Not `forbid`: each entry says whether it warns, and a project may not lift the user's.
+const RULES: &[&str] = &[
+    "conflict-marker",
+    "whitespace",
+    "secret",
+    "max-file-size",
+    "together",
+    "lockfile",
+    "needs-test",
+];
 
 /// More commits in one line than this are judged together with the last.
 const MAX_COMMITS: usize = 8;
@@ -76,7 +89,7 @@ fn run(cx: &Context) -> Result<Verdict> {
             problems.extend(judge.script(script, &commits, &checkout, &repository)?);
         }
     }
-    Ok(report::for_claude(problems))
+    Ok(report::for_claude(cx.options, problems))
 }
 
 fn run_for_git(project: &Project, config: &Config, options: &Options) -> Result<Verdict> {
@@ -84,7 +97,7 @@ fn run_for_git(project: &Project, config: &Config, options: &Options) -> Result<
     let checkout = repository.workdir().context("this repository has no work tree")?;
     let index = Index::of(checkout, &repository);
     let problems = Judge { project, config, options }.commit(&index, false, checkout, &[])?;
-    Ok(report::for_person(problems))
+    Ok(report::for_person(options, problems))
 }
 
 /// What this hook, if it is on, says about committing `paths` of `checkout` as they are on disk.
@@ -96,7 +109,7 @@ pub fn judge_files(cx: &Context, checkout: &Path, paths: &[String]) -> Result<Ve
     git::output(scratch.index.git(checkout)?.args(["reset", "-q", "--", ":/"]))?;
     git::stage(scratch.index.git(checkout)?, paths)?;
     let judge = Judge { project: cx.project, config: cx.config, options };
-    Ok(report::for_person(judge.commit(&scratch.index, false, checkout, &[])?))
+    Ok(report::for_person(options, judge.commit(&scratch.index, false, checkout, &[])?))
 }
 
 impl Judge<'_> {
