@@ -2,9 +2,62 @@
 
 use std::path::PathBuf;
 
+use memchr::{memchr_iter, memmem, memrchr};
+
 use crate::text;
 
 const MAX_LINE: usize = 300;
+
+/// Narrow on purpose: passing tests often have "error" or "fails" in their names.
+const FAILURE_ANYWHERE: [&str; 9] = [
+    "FAIL",
+    "error:",
+    "error[",
+    ": error",
+    "  error  ",
+    "Error:",
+    "panicked",
+    "Traceback",
+    " ERRORS ",
+];
+const FAILURE_AT_START: [&str; 7] = ["not ok", "failures:", "●", "✗", "✖", "×", "1) "];
+
+/// Cuts a flood down to its start, its first sign of failure and its end, before it is decoded.
+pub fn shorten(printed: &mut Vec<u8>) {
+    const PIECE: usize = 256 << 10;
+    if printed.len() <= 4 * PIECE {
+        return;
+    }
+    let line_start = |at: usize| {
+        let from = at.saturating_sub(MAX_LINE);
+        memrchr(b'\n', &printed[from..at]).map_or(at, |end| from + end + 1)
+    };
+    let (head, tail) = (line_start(PIECE), line_start(printed.len() - PIECE));
+    let at_start = FAILURE_AT_START.map(|sign| format!("\n{sign}"));
+    let signs = FAILURE_ANYWHERE.into_iter().chain(at_start.iter().map(String::as_str));
+    let sign =
+        signs.fold(tail, |end, it| memmem::find(&printed[..end], it.as_bytes()).unwrap_or(end));
+    let failure = line_start(sign).clamp(head, tail);
+    let after_failure = line_start(tail.min(failure + PIECE));
+
+    let mut kept = printed[..head].to_vec();
+    for (gap, end) in [(head..failure, after_failure), (after_failure..tail, printed.len())] {
+        let lines = memchr_iter(b'\n', &printed[gap.clone()]).count();
+        kept.extend(format!("\n{}\n", cut(lines)).bytes());
+        kept.extend(&printed[gap.end..end]);
+    }
+    *printed = kept;
+}
+
+fn cut(lines: usize) -> String {
+    if lines == 0 { String::new() } else { format!("[cut: {}]", text::count(lines, "line")) }
+}
+
+/// How many lines `line` stands for.
+fn weight(line: &str) -> usize {
+    let noted = line.strip_prefix("[cut: ").and_then(|rest| rest.split(' ').next()?.parse().ok());
+    noted.map_or(1, |lines: u32| lines as usize)
+}
 
 /// `output` in about `max` bytes: from the first sign of failure on, and the summary at its end.
 pub fn useful_part(output: &str, max: usize) -> String {
@@ -24,11 +77,9 @@ pub fn useful_part(output: &str, max: usize) -> String {
     let before_summary = || lines().take(count - summary.len());
     let start = before_summary().position(is_failure).unwrap_or(0);
     let failure = fitting(before_summary().skip(start), max - max / 4);
-    let cut = |count| {
-        if count == 0 { String::new() } else { format!("[cut: {}]", text::count(count, "line")) }
-    };
-    let between = count - start - failure.len() - summary.len();
-    let parts = [cut(start), join(&failure), cut(between), join(&summary)];
+    let before = lines().take(start).map(weight).sum();
+    let between = before_summary().skip(start + failure.len()).map(weight).sum();
+    let parts = [cut(before), join(&failure), cut(between), join(&summary)];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -89,20 +140,7 @@ fn is_noise(line: &str) -> bool {
         || STARTS.iter().any(|it| line.starts_with(it))
 }
 
-/// Narrow on purpose: passing tests often have "error" or "fails" in their names.
 fn is_failure(line: &str) -> bool {
-    const ANYWHERE: [&str; 9] = [
-        "FAIL",
-        "error:",
-        "error[",
-        ": error",
-        "  error  ",
-        "Error:",
-        "panicked",
-        "Traceback",
-        " ERRORS ",
-    ];
-    const STARTS: [&str; 7] = ["not ok", "failures:", "●", "✗", "✖", "×", "1) "];
-    ANYWHERE.iter().any(|it| line.contains(it))
-        || STARTS.iter().any(|it| line.trim_start().starts_with(it))
+    FAILURE_ANYWHERE.iter().any(|it| line.contains(it))
+        || FAILURE_AT_START.iter().any(|it| line.trim_start().starts_with(it))
 }

@@ -158,22 +158,23 @@ fn check(plan: &Plan, files: &[PathBuf], deadline: Deadline) -> Result<Option<St
             true => fix::run(&plan.invocation, &plan.checkout, batch, deadline)?.0,
             false => plan.invocation.run(batch, deadline)?,
         };
-        outputs.extend(read(plan, &finished, batch)?);
+        outputs.extend(read(plan, finished, batch)?);
     }
     Ok((!outputs.is_empty()).then(|| outputs.join("\n")))
 }
 
-fn read(plan: &Plan, finished: &Finished, files: &[PathBuf]) -> Result<Option<String>> {
-    let output = || plan.invocation.output(finished);
+fn read(plan: &Plan, mut finished: Finished, files: &[PathBuf]) -> Result<Option<String>> {
     match (plan.reading, finished.code) {
         (Reading::WarningsInFiles, Some(0)) => {
-            return Ok(output::about_rust_files(files, &output()));
+            return Ok(output::about_rust_files(files, &plan.invocation.output(&finished)));
         }
         (_, Some(0)) => return Ok(None),
         (Reading::AlsoPassesWith(passing), Some(code)) if code == passing => return Ok(None),
         _ => {}
     }
-    let output = output();
+    output::shorten(&mut finished.stdout);
+    output::shorten(&mut finished.stderr);
+    let output = plan.invocation.output(&finished);
     if let Some(line) = says_not_installed(finished.code, &output) {
         bail!("{} ({line})", Missing("a program that it needs".into()));
     }

@@ -60,3 +60,19 @@ pub fn is_generated(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('.') || NOT_SOURCE.contains(&&*name)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_ends_at_its_limit_with_the_nearest_files() {
+        let top = tempfile::tempdir().unwrap();
+        fs::create_dir_all(top.path().join("src/deep")).unwrap();
+        for name in ["a", "src/b", "src/deep/c", "src/deep/d"] {
+            fs::write(top.path().join(name), "").unwrap();
+        }
+        assert_eq!(walk(top.path(), 4), ["a", "src/b"].map(|name| top.path().join(name)));
+        assert_eq!([0, 5, 6, MAX_WALKED].map(|limit| walk(top.path(), limit).len()), [0, 3, 4, 4]);
+    }
+}

@@ -169,11 +169,16 @@ fn pasted_for_stop_alone_it_goes_by_the_transcript() {
 
 #[test]
 fn long_output_is_cut_down_to_the_failure_and_the_summary() {
-    let script = "seq -f 'log %g' 5000; echo '--- FAIL: TestSum'; seq -f 'detail %g' 5000; echo '1 failed'; exit 1";
-    let reply = turn(&with_tests(Project::new(), script), HOOK, "a.go", "1");
-    let reason = reply.reason();
-    assert!(reason.contains("[cut: 5000 lines]\n--- FAIL: TestSum\ndetail 1\n"), "{reason}");
-    assert!(reason.contains("detail 5000\n1 failed\n") && reason.len() < 3_300, "{reason}");
+    for lines in [5_000, 300_000] {
+        let script = format!(
+            "seq -f 'log %g' {lines}; echo '--- FAIL: TestSum'; seq -f 'detail %g' {lines}; echo '1 failed'; exit 1"
+        );
+        let reply = turn(&with_tests(Project::new(), &script), HOOK, "a.go", "1");
+        let reason = reply.reason();
+        let start = format!("[cut: {lines} lines]\n--- FAIL: TestSum\ndetail 1\n");
+        assert!(reason.contains(&start) && reason.len() < 3_300, "{reason}");
+        assert!(reason.contains(&format!("detail {lines}\n1 failed\n")), "{reason}");
+    }
 }
 
 #[test]
