@@ -11,7 +11,9 @@ mod scripts;
 mod sources;
 mod tables;
 mod targets;
+mod tsconfig;
 mod turn;
+mod typescript;
 
 use anyhow::Result;
 pub use choice::{Choice, Chooser};

@@ -17,13 +17,28 @@ pub fn sign(folder: &Folder, names: &[&str]) -> Option<String> {
 }
 
 pub fn call(trail: &Trail, folder: &Folder, names: &[&str]) -> Result<Vec<Call>> {
-    let ends = |name: &&&str| script(folder, name).is_some() && !watches(&["run", name], folder);
-    let name = names.iter().find(ends).context(
+    let name = first_that_ends(folder, names).context(
         "its script would watch for changes, so it is not started. Name a command that ends in `run`",
     )?;
     let manager = trail.package_manager();
     let (shown, source) = (format!("{manager} run {name}"), Source::Path(manager));
     Ok(vec![Call { name: Some(shown), source: Some(source), ..call::call(folder, &["run", name]) }])
+}
+
+/// The script that [`call`] would run.
+pub fn text(folder: &Folder, names: &[&str]) -> Option<String> {
+    script(folder, first_that_ends(folder, names)?)
+}
+
+/// The words of each command in a script.
+pub fn commands(script: &str) -> impl Iterator<Item = Vec<&str>> {
+    let commands = script.split(['&', '|', ';']);
+    commands.map(|it| it.split([' ', '"', '\'']).filter(|word| !word.is_empty()).collect())
+}
+
+fn first_that_ends<'a>(folder: &Folder, names: &[&'a str]) -> Option<&'a str> {
+    let ends = |name: &&str| script(folder, name).is_some() && !watches(&["run", name], folder);
+    names.iter().copied().find(ends)
 }
 
 /// `npm init` writes a test script that only fails.
@@ -51,9 +66,7 @@ fn watches_within(words: &[&str], folder: &Folder, depth: usize) -> bool {
     }
     let through_script = |name: &&str| {
         script(folder, name).is_some_and(|text| {
-            let commands = text.split(['&', '|', ';']);
-            let mut commands = commands.map(|it| it.split([' ', '"', '\'']).collect::<Vec<_>>());
-            commands.any(|words| watches_within(&words, folder, depth - 1))
+            commands(&text).any(|words| watches_within(&words, folder, depth - 1))
         })
     };
     let runs_scripts = ["run", "npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all"];

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::call::{Call, call};
-use super::scripts;
-use super::targets::{mypy_names_targets, python_package, tsc, tsc_projects};
+use super::targets::{mypy_names_targets, python_package};
+use super::{scripts, typescript};
 use crate::project::paths;
 use crate::toolchain::Sign::{
     File, FileAs, Key, Line, NpmDependency, Other, PreCommitHook, PythonDependency,
@@ -147,11 +147,11 @@ const TSC: Checker = Checker {
     reading: Reading::CannotRunWith(&["error TS6305"]),
     ..Checker::new(
         Tool {
-            source: Source::Npm("typescript", "tsc"),
+            source: typescript::TYPESCRIPT,
             configured_by: &[File("tsconfig.json")],
             ..Tool::new("tsc", &[SCRIPTS, "vue tsconfig.json"])
         },
-        |trail, folder| Ok(tsc_projects(folder).iter().map(|it| tsc(trail, folder, it)).collect()),
+        typescript::calls,
     )
 };
 

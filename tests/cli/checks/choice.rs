@@ -70,9 +70,34 @@ fn a_tsconfig_that_only_lists_others_has_them_checked() {
         "tsconfig.json",
         r#"{"files": [], "references": [{"path": "./app.json"}, {"path": "./node.json"}]}"#,
     );
-    assert_snapshot!(calls("typecheck", "a.ts", &[list]), @"root: tsc --noEmit --pretty false --project ./app.json; root: tsc --noEmit --pretty false --project ./node.json");
+    assert_snapshot!(calls("typecheck", "a.ts", &[list]), @"root: tsc --noEmit --pretty false --project app.json; root: tsc --noEmit --pretty false --project node.json");
     let script = ("package.json", r#"{"scripts": {"typecheck": "tsc -b"}}"#);
     assert_eq!(calls("typecheck", "a.ts", &[list, script]), "root: npm run typecheck");
+}
+
+#[test]
+fn a_script_above_a_typescript_package_runs_if_it_covers_the_package() {
+    for (script, config, covers) in [
+        ("tsc -b", r#"{"files": [], "references": [{"path": "./p/web/"}]}"#, true),
+        ("tsc -b", r#"{"files": [], "references": [{"path": "p/api"}]}"#, false),
+        ("tsc -p p/api && tsc -p p/web --noEmit", r#"{"include": ["src"]}"#, true),
+        ("tsc --noEmit", "{}", true),
+        ("tsc --noEmit", r#"{"include": ["p/*/src"], "exclude": ["**/dist"]}"#, true),
+        ("tsc --noEmit", r#"{"include": ["**/*.ts"], "exclude": ["p/web/**"]}"#, false),
+        ("tsc --noEmit", r#"{"include": ["src", "*.ts"]}"#, false),
+        ("pnpm -r typecheck", "{}", false),
+    ] {
+        let manifest = format!(r#"{{"scripts": {{"typecheck": "{script}"}}}}"#);
+        let files = [
+            ("package.json", &*manifest),
+            ("tsconfig.json", config),
+            ("p/web/tsconfig.json", "{}"),
+            ("p/api/tsconfig.json", "{}"),
+        ];
+        let calls = calls("typecheck", "p/web/src/a.ts", &files);
+        let expected = if covers { "root: npm run typecheck" } else { "web: tsc --noEmit" };
+        assert!(calls.starts_with(expected), "{script}, {config}: {calls}");
+    }
 }
 
 #[test]

@@ -2,6 +2,10 @@
 
 use super::turn;
 use crate::harness::Project;
+use crate::harness::tools::node_modules;
+
+/// Versions 7 and 5.
+const TYPESCRIPTS: [&str; 2] = ["typescript", "../../plugins/node_modules/typescript"];
 
 /// `bad` must reach Claude with `finding`, and `good` must pass.
 #[track_caller]
@@ -63,7 +67,7 @@ fn ruff() {
 #[test]
 #[ignore = "needs tsc"]
 fn tsc_finds_the_caller_that_broke_and_writes_nothing() {
-    for typescript in ["typescript", "../../plugins/node_modules/typescript"] {
+    for typescript in TYPESCRIPTS {
         let project = Project::repository()
             .file(
                 "web/tsconfig.json",
@@ -74,15 +78,74 @@ fn tsc_finds_the_caller_that_broke_and_writes_nothing() {
                 r#"{"compilerOptions": {"composite": true, "lib": ["es5"]}}"#,
             )
             .file("web/user.ts", "import { a } from './a';\nexport const b: number = a;");
-        project.link(
-            "node_modules/typescript",
-            crate::harness::tools::node_modules().join(typescript),
-        );
+        project.link("node_modules/typescript", node_modules().join(typescript));
         project.commit("feat: add web");
         let texts = ["export const a = '1';", "user.ts(2,14): error TS2322", "export const a = 1;"];
         assert_checks(&project, "typecheck", "web/a.ts", texts);
         assert_eq!(project.git(&["status", "--porcelain"]), "?? web/a.ts\n");
     }
+}
+
+/// A workspace in which `api` references `core`, with no script that builds them.
+fn referencing_packages(typescript: &str) -> Project {
+    let base = r#"{"compilerOptions": {"composite": true, "lib": ["es5"], "outDir": "${configDir}/dist", "rootDir": "${configDir}/src"}}"#;
+    let project = Project::repository()
+        .file(".gitignore", "node_modules\ndist\n*.tsbuildinfo\n")
+        .file("package.json", r#"{"workspaces": ["p/*"]}"#)
+        .file("base.json", base)
+        .file("p/core/package.json", r#"{"name": "core", "types": "dist/a.d.ts"}"#)
+        .file("p/core/tsconfig.json", r#"{"extends": "../../base"}"#)
+        .file("p/core/src/a.ts", "export const a = 1;")
+        .file("p/api/package.json", r#"{"name": "api", "dependencies": {"core": "*"}}"#)
+        .file(
+            "p/api/tsconfig.json",
+            r#"{"extends": "../../base", "references": [{"path": "../core"}]}"#,
+        )
+        .file("p/api/src/a.ts", "export { a } from 'core';");
+    project.link("node_modules/typescript", node_modules().join(typescript));
+    project.link("node_modules/.bin/tsc", "../typescript/bin/tsc");
+    project.link("node_modules/core", "../p/core");
+    project
+}
+
+#[test]
+#[ignore = "needs tsc and npm"]
+fn tsc_never_goes_by_a_stale_build_of_a_referenced_project() {
+    let list = r#"{"files": [], "references": [{"path": "p/core"}, {"path": "p/api"}]}"#;
+    let script = r#"{"workspaces": ["p/*"], "scripts": {"typecheck": "tsc -b"}}"#;
+    let [new, old] = TYPESCRIPTS;
+    for project in [
+        referencing_packages(old),
+        referencing_packages(new).file("tsconfig.json", list),
+        referencing_packages(new).file("tsconfig.json", list).file("package.json", script),
+    ] {
+        project.commit("feat: add packages");
+        let texts = ["export const b = 1;", "TS2305", "export const a = 1;"];
+        assert_checks(&project, "typecheck", "p/core/src/a.ts", texts);
+        project.write("p/core/src/a.ts", "export const a = 1, c = 1;");
+        let texts = ["export { d } from 'core';", "TS2305", "export { c } from 'core';"];
+        assert_checks(&project, "typecheck", "p/api/src/a.ts", texts);
+        assert!(!project.git(&["status", "--porcelain"]).contains("??"));
+    }
+}
+
+#[test]
+#[ignore = "needs tsc"]
+fn tsc_builds_deleted_output_again_and_none_that_git_would_see() {
+    let project = referencing_packages(TYPESCRIPTS[0]);
+    let import = |name| {
+        turn(
+            &project,
+            "typecheck",
+            "p/api/src/a.ts",
+            &format!("export {{ a as {name} }} from 'core';"),
+        )
+    };
+    assert!(import("b").is_silent());
+    std::fs::remove_dir_all(project.path("p/core/dist")).unwrap();
+    assert!(import("c").is_silent());
+    project.write(".gitignore", "node_modules\ndist\n");
+    assert!(import("d").for_person().contains("git does not ignore what that writes"));
 }
 
 #[test]
