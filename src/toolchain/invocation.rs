@@ -16,7 +16,7 @@ pub const FILES: &str = "{files}";
 pub const FILE: &str = "{file}";
 
 /// A `.cmd` file's command line ends at 8,191 characters.
-const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
+pub const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
 
 /// No colours, no questions, no watching, and no launcher that fetches a tool or a newer version.
 const UNATTENDED: [(&str, &str); 10] = [

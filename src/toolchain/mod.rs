@@ -15,7 +15,9 @@ use std::rc::Rc;
 pub use evidence::{BIOME_CONFIGURATIONS, Found, Sign, Tool, biome_enables};
 pub use folder::Folder;
 use git2::Repository;
-pub use invocation::{Deadline, FILE, FILES, Invocation, require_downloads, says_not_installed};
+pub use invocation::{
+    Deadline, FILE, FILES, Invocation, MAX_FILE_ARGUMENTS, require_downloads, says_not_installed,
+};
 pub use program::{Program, Source};
 
 use crate::git;

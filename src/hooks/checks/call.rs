@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::skipping::Skipping;
 use crate::toolchain::{Folder, Source};
 
 #[derive(Default)]
@@ -10,6 +11,7 @@ pub struct Call {
     pub arguments: Vec<String>,
     pub folder: PathBuf,
     pub variables: Vec<(&'static str, OsString)>,
+    pub skipping: Option<Skipping>,
     /// Where they are not the row's.
     pub name: Option<String>,
     pub source: Option<Source<'static>>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::call::Call;
+use super::skipping::Skipping;
 use super::tables::{Checker, Reading};
 use super::{Check, DEPENDENTS, EXCLUDE, FILES, FIX, RUN, dependents, scripts};
 use crate::config::{Config, Options};
@@ -30,6 +31,8 @@ pub struct Choice {
 pub(super) struct Plan {
     pub invocation: Invocation,
     pub fixing: Option<Invocation>,
+    /// Worked out only for a run, since it takes git.
+    pub skipping: Option<Skipping>,
     pub reading: Reading,
     pub checkout: PathBuf,
 }
@@ -129,7 +132,13 @@ impl<'a> Chooser<'a> {
             let arguments = row.fixes_with.iter().map(|&argument| argument.to_owned()).collect();
             let fixes = self.options.flag(&FIX) && !row.fixes_with.is_empty();
             let fixing = fixes.then(|| Invocation { arguments, ..invocation.clone() });
-            Ok(Plan { invocation, fixing, reading: row.reading, checkout: trail.checkout.clone() })
+            Ok(Plan {
+                invocation,
+                fixing,
+                skipping: call.skipping,
+                reading: row.reading,
+                checkout: trail.checkout.clone(),
+            })
         };
         match (row.calls)(trail, folder) {
             Ok(calls) => calls.iter().map(|call| choice(&name(call), plan(call))).collect(),
@@ -157,6 +166,7 @@ impl<'a> Chooser<'a> {
             Ok(Plan {
                 invocation,
                 fixing,
+                skipping: None,
                 reading: Reading::ByExitCode,
                 checkout: root.path.clone(),
             })

@@ -152,11 +152,15 @@ fn check(plan: &Plan, files: &[PathBuf], deadline: Deadline) -> Result<Option<St
     if plan.invocation.takes_files() {
         named.retain(|file| file.is_file());
     }
-    for batch in plan.invocation.batches(&named) {
+    let mut invocation = plan.invocation.clone();
+    invocation
+        .arguments
+        .extend(plan.skipping.iter().flat_map(|it| it.arguments(&invocation.folder)));
+    for batch in invocation.batches(&named) {
         // A command of the user's fixes whenever it runs, so its imports need watching again.
         let finished = match plan.fixing.as_ref() == Some(&plan.invocation) {
             true => fix::run(&plan.invocation, &plan.checkout, batch, deadline)?.0,
-            false => plan.invocation.run(batch, deadline)?,
+            false => invocation.run(batch, deadline)?,
         };
         outputs.extend(read(plan, finished, batch)?);
     }
@@ -182,7 +186,7 @@ fn read(plan: &Plan, mut finished: Finished, files: &[PathBuf]) -> Result<Option
     if let Reading::CannotRunWith(signs) = plan.reading
         && signs.iter().any(|sign| output.contains(sign))
     {
-        bail!("{}", text::excerpt(&output, 400));
+        bail!("{}", output::useful_part(&output, 1_000));
     }
     Ok(Some(match finished.code {
         _ if !output.is_empty() => output,

@@ -3,9 +3,7 @@
 use anyhow::Result;
 
 use super::call::{Call, call};
-use super::targets::{mypy_names_targets, python_package};
-use super::{scripts, typescript};
-use crate::project::paths;
+use super::{python, scripts, typescript};
 use crate::toolchain::Sign::{
     File, FileAs, Key, Line, NpmDependency, Other, PreCommitHook, PythonDependency,
 };
@@ -173,13 +171,7 @@ const MYPY: Checker = Checker {
             hinted_by: &[PythonDependency("mypy")],
             ..Tool::new("mypy", &["py pyi"])
         },
-        |trail, folder| match mypy_names_targets(folder) {
-            true => one(folder, &[]),
-            false => {
-                let package = paths::within(&python_package(trail, folder).path, &folder.path);
-                one(folder, &[package.as_deref().filter(|it| !it.is_empty()).unwrap_or(".")])
-            }
-        },
+        python::mypy,
     )
 };
 
@@ -190,11 +182,7 @@ const PYRIGHT: Checker = Checker::new(
         hinted_by: &[PythonDependency("pyright"), NpmDependency("pyright")],
         ..Tool::new("pyright", &["py pyi"])
     },
-    // It resolves imports through the first Python on PATH, unless it is told.
-    |trail, folder| match trail.program(Source::Python("python"), &folder.path) {
-        Ok(python) => one(folder, &["--pythonpath", &python.path.to_string_lossy()]),
-        Err(_) => one(folder, &[]),
-    },
+    python::pyright,
 );
 
 const CARGO_CHECK: Checker = Checker::new(cargo("cargo check", &[RUST]), |_, folder| {
@@ -223,14 +211,7 @@ const PYTEST: Checker = Checker {
             hinted_by: &[PythonDependency("pytest"), File("tests/conftest.py test/conftest.py")],
             ..Tool::new("pytest", &["py"])
         },
-        |trail, folder| {
-            let package = python_package(trail, folder);
-            // As with `python -m pytest`. Cached bytecode can hide an edit made in the same second.
-            let imports =
-                std::env::var_os("PYTHONPATH").unwrap_or_else(|| package.path.clone().into());
-            let variables = vec![("PYTHONPATH", imports), ("PYTHONDONTWRITEBYTECODE", "1".into())];
-            Ok(vec![Call { variables, ..call(package, &["-q", "--tb=short", "--color=no"]) }])
-        },
+        python::pytest,
     )
 };
 

@@ -158,6 +158,30 @@ fn mypy_and_pyright() {
 }
 
 #[test]
+#[ignore = "needs mypy, pyright and pytest"]
+fn pythons_tools_search_no_ignored_folder_and_no_environment() {
+    for (hook, manifest) in [
+        ("typecheck", "[tool.mypy]\nexclude = ['legacy']"),
+        ("typecheck", "[tool.pyright]\nexclude = ['legacy']"),
+        ("run-tests", "[tool.pytest.ini_options]\nnorecursedirs = ['legacy']"),
+    ] {
+        let mut project = Project::repository()
+            .npm("pyright")
+            .file("pyproject.toml", manifest)
+            .file(".gitignore", "build\nout (1)\n")
+            .file("env/pyvenv.cfg", "")
+            .file("env/bin/activate", "")
+            .file("src/shop/__init__.py", "");
+        for copy in ["build/lib/shop", "src/out (1)/shop", "env/bin/shop", "legacy/shop"] {
+            let file = |name| format!("{copy}/{name}.py");
+            project = project.file(&file("__init__"), "").file(&file("test_a"), "unknown");
+        }
+        let texts = ["missing", "missing", "def test_a() -> None: ..."];
+        assert_checks(&project, hook, "src/shop/test_a.py", texts);
+    }
+}
+
+#[test]
 #[ignore = "needs pytest"]
 fn pytest() {
     let project = Project::repository().file("pytest.ini", "");
