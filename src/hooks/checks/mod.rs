@@ -4,6 +4,7 @@ mod call;
 mod changes;
 mod choice;
 mod dependents;
+mod failure;
 mod fix;
 mod output;
 mod python;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::choice::{Choice, Plan};
+use super::failure::{Failure, Marks};
 use super::tables::Reading;
 use super::{Chooser, fix, output};
 use crate::client::Verdict;
@@ -18,39 +19,21 @@ use crate::toolchain::{Deadline, require_downloads, says_not_installed};
 #[derive(Default)]
 pub struct Results {
     pub failures: Vec<Failure>,
+    /// The failures that the person was told of in an earlier turn.
+    pub known: Vec<Failure>,
     /// The files of checks that failed, or that came to no result.
     pub not_passed: Vec<PathBuf>,
     /// All that there is to say besides the failures.
     pub notes: Verdict,
 }
 
-pub struct Failure {
-    /// `tsc failed in web`.
-    headline: String,
-    output: String,
-}
-
-impl Failure {
-    pub fn in_full(&self) -> String {
-        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 3_000))
-    }
-
-    pub fn finds_something_unused(&self) -> bool {
-        ["unused", "Unused", "never used", "not used"].iter().any(|it| self.output.contains(it))
-    }
-
-    /// Whether the person is told of its errors already, as cargo check does of clippy's.
-    pub fn repeats(&self, earlier: &Verdict) -> bool {
-        let is_told = |line| earlier.for_person.iter().any(|told| told.contains(line));
-        self.output.lines().find(|line| line.contains(": error")).is_some_and(is_told)
-    }
-
-    pub fn in_short(&self) -> String {
-        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 600))
-    }
-}
-
-pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> Results {
+pub fn run(
+    cx: &Context,
+    chooser: &Chooser,
+    files: &[PathBuf],
+    seconds: u64,
+    told: &Marks,
+) -> Results {
     let deadline = Deadline::in_seconds(seconds);
     let mut results = Results::default();
     let mut files: Vec<_> = files.iter().map(|file| paths::real(file)).collect();
@@ -60,16 +43,16 @@ pub fn run(cx: &Context, chooser: &Chooser, files: &[PathBuf], seconds: u64) -> 
         .iter()
         .flat_map(|file| chooser.choose(file).into_iter().map(|choice| (choice, file.clone())));
     let own = results.plan(cx, choices);
+    // While a package is newly broken, those that use it would only repeat its errors.
+    let mut is_broken = !results.not_passed.is_empty();
     for (plan, files) in &own {
-        results.add(cx, plan, files, deadline);
+        is_broken |= results.add(cx, plan, files, deadline, told);
     }
-    // While a package is broken, those that use it would only repeat its errors.
-    if results.not_passed.is_empty() {
+    if !is_broken {
         let mut dependents = results.plan(cx, chooser.choose_for_dependents(&files));
         dependents.retain(|(plan, _)| own.iter().all(|(done, _)| done != plan));
         for (plan, files) in &dependents {
-            results.add(cx, plan, files, deadline);
-            if deadline.remaining().is_zero() && !results.not_passed.is_empty() {
+            if results.add(cx, plan, files, deadline, told) && deadline.remaining().is_zero() {
                 break;
             }
         }
@@ -103,21 +86,33 @@ impl Results {
         work
     }
 
-    fn add(&mut self, cx: &Context, plan: &Plan, files: &[PathBuf], deadline: Deadline) {
+    /// Runs `plan`. Returns whether that brought bad news.
+    fn add(
+        &mut self,
+        cx: &Context,
+        plan: &Plan,
+        files: &[PathBuf],
+        deadline: Deadline,
+        told: &Marks,
+    ) -> bool {
         let name = &plan.invocation.name;
         let place = match cx.project.show(&plan.invocation.folder).as_str() {
             "." => String::new(),
             folder => format!(" in {folder}"),
         };
         if cx.is_rehearsal {
-            return self.note(Verdict::tell_person(format!("would run {name}{place}.")));
+            self.note(Verdict::tell_person(format!("would run {name}{place}.")));
+            return false;
         }
         let outcome =
             self.fix(cx, plan, files, deadline).and_then(|()| check(plan, files, deadline));
+        let mut is_news = true;
         match outcome {
-            Ok(None) => return,
+            Ok(None) => return false,
             Ok(Some(output)) => {
-                self.failures.push(Failure { headline: format!("{name} failed{place}"), output });
+                let failure = Failure { headline: format!("{name} failed{place}"), output };
+                is_news = !failure.is_among(told);
+                if is_news { &mut self.failures } else { &mut self.known }.push(failure);
             }
             Err(error) if error.is::<TimedOut>() => self.note(Verdict::tell_person(format!(
                 "{error}{place}, so its result is unknown. `timeout` allows more."
@@ -125,6 +120,7 @@ impl Results {
             Err(error) => self.note(cx.tell_once(format!("cannot run {name}{place}: {error:#}"))),
         }
         self.not_passed.extend_from_slice(files);
+        is_news
     }
 
     fn fix(

@@ -8,7 +8,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Bookmark, Changes, now_for_files};
-use super::runner::{self, Failure, Results};
+use super::failure::{Failure, Marks};
+use super::runner::{self, Results};
 use super::{BLOCK, Check, Chooser, RETRIES};
 use crate::client::{Action, Decision, Moment, Stop, Verdict};
 use crate::hooks::Context;
@@ -32,6 +33,24 @@ struct Memory {
     bookmark: Bookmark,
     /// When Claude last stopped with tasks running, which may go on to change files.
     left_tasks_at: Option<SystemTime>,
+}
+
+/// Kept apart from [`Memory`], which every prompt reads.
+#[derive(Default, Serialize, Deserialize)]
+struct Reported {
+    /// What the person has been told of since the check last passed.
+    told: Marks,
+    /// What Claude was last sent back for, in short.
+    pending: Vec<(String, Marks)>,
+}
+
+impl Reported {
+    /// Counts the pending failures as told, and returns them.
+    fn tell(&mut self) -> Vec<String> {
+        let (failures, marks): (_, Vec<_>) = self.pending.drain(..).unzip();
+        self.told.extend(marks.into_iter().flatten());
+        failures
+    }
 }
 
 impl Turn<'_> {
@@ -59,7 +78,7 @@ impl Turn<'_> {
 
     pub fn after_edits(&self, files: &[PathBuf]) -> Result<Verdict> {
         self.remember(|memory| memory.unsettled.extend(unchecked(files)));
-        let Results { failures, not_passed, notes } = self.run(files)?;
+        let Results { failures, not_passed, notes, .. } = self.run(files, &Marks::new())?;
         self.remember(|memory| {
             files.iter().for_each(|file| drop(memory.unsettled.remove(file)));
             memory.unsettled.extend(digests(&not_passed));
@@ -80,7 +99,7 @@ impl Turn<'_> {
         if files.is_empty() || self.cx.so_far.decision == Decision::Deny || is_known() {
             return Ok(Verdict { check_failed: !files.is_empty(), ..Verdict::pass() });
         }
-        let Results { failures, not_passed, notes } = self.run(&files)?;
+        let Results { failures, not_passed, notes, .. } = self.run(&files, &Marks::new())?;
         self.remember(|memory| {
             (memory.unsettled, memory.awaits_repair) = (digests(&not_passed), false)
         });
@@ -105,15 +124,15 @@ impl Turn<'_> {
         let was_sent_back = std::mem::take(&mut memory.awaits_repair);
         if changed.is_empty() {
             self.store(&before, &memory);
-            let note = "the check still fails, and Claude changed nothing to mend it.";
-            let told = if was_sent_back { Verdict::tell_person(note) } else { Verdict::pass() };
+            let told = if was_sent_back { self.report_unmended() } else { Verdict::pass() };
             return Ok(Verdict { check_failed: !memory.unsettled.is_empty(), ..told });
         }
         changed.extend(memory.unsettled.keys().cloned());
         memory.unsettled = unchecked(&changed).collect();
         self.store(&before, &memory);
         let before = memory.clone();
-        let Results { failures, not_passed, notes } = self.run(&changed)?;
+        let mut reported = self.reported();
+        let Results { failures, known, not_passed, notes } = self.run(&changed, &reported.told)?;
         memory.unsettled = digests(if not_passed.is_empty() { &[] } else { &changed });
         memory.bookmark.pass_own_changes();
 
@@ -124,6 +143,17 @@ impl Turn<'_> {
         // Where nothing can be counted, the client's own word is all that ends the loop.
         let is_counted = self.store(&before, &memory);
         let sends_back = memory.awaits_repair && (is_counted || !stop.is_retry);
+        reported.pending = failures.iter().map(|it| (it.in_short(), it.marks())).collect();
+        if not_passed.is_empty() {
+            reported.told.clear();
+        } else if !sends_back {
+            reported.tell();
+        }
+        self.keep(&reported);
+        let reminders = known
+            .iter()
+            .filter(|_| !sends_back)
+            .map(|failure| Verdict::tell_person(format!("as before, {}", failure.in_short())));
         let reports = failures.iter().map(|failure| match memory.times_sent_back {
             _ if sends_back => Verdict::deny(format!("{}\n{ADVICE}", failure.in_full())),
             0 => Verdict::tell_person(failure.in_short()),
@@ -133,12 +163,30 @@ impl Turn<'_> {
                 failure.in_short()
             )),
         });
-        Ok(notes.and(reports.collect()))
+        Ok(notes.and(reports.chain(reminders).collect()))
     }
 
-    fn run(&self, files: &[PathBuf]) -> Result<Results> {
+    fn report_unmended(&self) -> Verdict {
+        let mut reported = self.reported();
+        let failures = reported.tell();
+        self.keep(&reported);
+        let notice = |failure| format!("Claude changed nothing after {failure}");
+        failures.into_iter().map(notice).map(Verdict::tell_person).collect()
+    }
+
+    fn reported(&self) -> Reported {
+        self.cx.session().get(("reported", self.check.name)).unwrap_or_default()
+    }
+
+    fn keep(&self, reported: &Reported) {
+        // At worst Claude is sent back for it again.
+        let _ = self.cx.session().set(("reported", self.check.name), reported);
+    }
+
+    fn run(&self, files: &[PathBuf], told: &Marks) -> Result<Results> {
         let chooser = Chooser::new(self.check, self.cx.project, self.cx.config)?;
-        Ok(runner::run(self.cx, &chooser, files, self.cx.options.number(&self.check.timeout)))
+        let seconds = self.cx.options.number(&self.check.timeout);
+        Ok(runner::run(self.cx, &chooser, files, seconds, told))
     }
 
     fn edited(&self) -> Vec<PathBuf> {

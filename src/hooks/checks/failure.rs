@@ -1,0 +1,116 @@
+//! A failed check, and telling whether it is one that the person knows already.
+
+use std::collections::{HashMap, HashSet};
+
+use regex_lite::Regex;
+
+use super::output;
+use crate::client::Verdict;
+use crate::state;
+
+/// Digests of the lines of failures.
+pub type Marks = HashSet<String>;
+
+/// What differs between runs of one failure, or moves with an edit elsewhere.
+const INCIDENTAL: [&str; 9] = [
+    r"\b\d[\d.,]* ?(ns|µs|us|ms|s|secs?|seconds?|m|min)\b|duration_ms:? [\d.]+",
+    r"\d{4}-\d\d-\d\dT?|\b\d\d?[:_]\d\d[:_]\d\d[\d._]*",
+    // Places in a file.
+    r"\.[a-z]+:\d+(:\d+)?|\(\d+,\d+\)|\bline \d+|^[\s>]*\d+(:\d+ | ?\|)",
+    r"\b0x[0-9a-fA-F]{6,}|\bpytest-\d+|\b(tmp|T|Temp)[/\\][^\s/\\]+|[Ss]eed\W{1,3}\d+|' \(\d+\) panicked",
+    // How much else there is.
+    r"(\| |, )?\d+ (passed|passing|skipped|total|source files?|warnings?)( \(\d+\))?",
+    r"^(running|collected|Ran) \d+ .*|^Found \d+ errors? in .*|^[#ℹ] (tests|suites|pass) \d+|^1\.\.\d+$",
+    r"^(ok|# Subtest:) .*|^not ok \d+",
+    // Progress, and lines that are padded to a width.
+    r"^[.FEsxXi]+( +\[ *\d+%\]| \d+/\d+)?$",
+    r"[=_⎯-]{3,}",
+];
+
+pub struct Failure {
+    /// `tsc failed in web`.
+    pub headline: String,
+    pub output: String,
+}
+
+impl Failure {
+    pub fn in_full(&self) -> String {
+        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 3_000))
+    }
+
+    pub fn in_short(&self) -> String {
+        format!("{}:\n{}", self.headline, output::useful_part(&self.output, 600))
+    }
+
+    pub fn finds_something_unused(&self) -> bool {
+        ["unused", "Unused", "never used", "not used"].iter().any(|it| self.output.contains(it))
+    }
+
+    /// Whether the person is told of its errors already, as cargo check does of clippy's.
+    pub fn repeats(&self, earlier: &Verdict) -> bool {
+        let is_told = |line| earlier.for_person.iter().any(|told| told.contains(line));
+        self.output.lines().find(|line| line.contains(": error")).is_some_and(is_told)
+    }
+
+    /// Whether it says nothing that `told` has not. To say less is nothing new.
+    pub fn is_among(&self, told: &Marks) -> bool {
+        !told.is_empty() && self.marks().is_subset(told)
+    }
+
+    /// A line that comes twice has two marks.
+    pub fn marks(&self) -> Marks {
+        let incidental = Regex::new(&INCIDENTAL.join("|")).expect("the patterns are valid");
+        let mut counts = HashMap::new();
+        let mut marks = Marks::from([state::digest(&self.headline)]);
+        for line in self.output.lines().filter(|line| !output::is_noise(line)) {
+            let line: String = incidental.replace_all(line, "").split_whitespace().collect();
+            if !line.is_empty() {
+                let count = counts.entry(line.clone()).and_modify(|it| *it += 1).or_insert(1_u32);
+                marks.insert(state::digest((&self.headline, line, *count)));
+            }
+        }
+        marks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_known(before: &str, now: &str) -> bool {
+        let failure = |output: &str| Failure { headline: "failed".into(), output: output.into() };
+        failure(now).is_among(&failure(before).marks())
+    }
+
+    #[test]
+    fn times_places_and_passing_tests_are_nothing_new() {
+        for (before, now) in [
+            (".F  [100%]\n1 failed, 1 passed in 0.03s", "..F [100%]\n1 failed, 2 passed in 1.20s"),
+            (
+                "--- FAIL: TestA (0.00s)\nFAIL\tshop\t0.1s",
+                "--- FAIL: TestA (0.01s)\nFAIL\tshop\t2s",
+            ),
+            ("Start at  09:59:58\nTests  1 failed (1)", "Start at  10:00:03\nTests  1 failed (1)"),
+            ("a.ts(1,2): error TS1\nb.ts(1,2): error TS2", "a.ts(7,2): error TS1"),
+            (
+                "a.py:1: error: x\n(checked 1 source file)",
+                "a.py:9: error: x\n(checked 2 source files)",
+            ),
+            ("<A at 0x7f01a0> /tmp/tmpab1/x", "<A at 0x7f9cb0> /tmp/tmpzz9/x"),
+            ("thread 'a' (71) panicked at a.rs:1:1:", "thread 'a' (985) panicked at a.rs:4:1:"),
+        ] {
+            assert!(is_known(before, now), "{now}");
+        }
+    }
+
+    #[test]
+    fn another_value_file_or_instance_is_new() {
+        for (before, now) in [
+            ("assert 1 == 2", "assert 3 == 2"),
+            ("a.ts(1,2): error TS1", "b.ts(1,2): error TS1"),
+            ("a.ts(1,2): error TS1", "a.ts(1,2): error TS1\na.ts(5,2): error TS1"),
+        ] {
+            assert!(!is_known(before, now), "{now}");
+        }
+    }
+}
