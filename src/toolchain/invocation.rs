@@ -19,7 +19,7 @@ pub const FILE: &str = "{file}";
 pub const MAX_FILE_ARGUMENTS: usize = if cfg!(windows) { 6_000 } else { 100_000 };
 
 /// No colours, no questions, no watching, and no launcher that fetches a tool or a newer version.
-const UNATTENDED: [(&str, &str); 10] = [
+const UNATTENDED: [(&str, &str); 12] = [
     ("RUST_BACKTRACE", "0"),
     ("CI", "true"),
     ("NO_COLOR", "1"),
@@ -30,6 +30,8 @@ const UNATTENDED: [(&str, &str); 10] = [
     ("DENO_NO_UPDATE_CHECK", "1"),
     ("PYRIGHT_PYTHON_IGNORE_WARNINGS", "1"),
     ("CHECKPOINT_DISABLE", "1"),
+    ("TURBO_TELEMETRY_DISABLED", "1"),
+    ("TURBO_NO_UPDATE_NOTIFIER", "1"),
 ];
 
 #[derive(Clone, Debug, PartialEq)]

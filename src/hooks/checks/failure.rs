@@ -12,7 +12,7 @@ use crate::state;
 pub type Marks = HashSet<String>;
 
 /// What differs between runs of one failure, or moves with an edit elsewhere.
-const INCIDENTAL: [&str; 9] = [
+const INCIDENTAL: [&str; 10] = [
     r"\b\d[\d.,]* ?(ns|µs|us|ms|s|secs?|seconds?|m|min)\b|duration_ms:? [\d.]+",
     r"\d{4}-\d\d-\d\dT?|\b\d\d?[:_]\d\d[:_]\d\d[\d._]*",
     // Places in a file.
@@ -22,6 +22,7 @@ const INCIDENTAL: [&str; 9] = [
     r"(\| |, )?\d+ (passed|passing|skipped|total|source files?|warnings?)( \(\d+\))?",
     r"^(running|collected|Ran) \d+ .*|^Found \d+ errors? in .*|^[#ℹ] (tests|suites|pass) \d+|^1\.\.\d+$",
     r"^(ok|# Subtest:) .*|^not ok \d+",
+    r"^\S+ cache (miss|hit|bypass), .*|^ *(Tasks|Cached): +\d.*",
     // Progress, and lines that are padded to a width.
     r"^[.FEsxXi]+( +\[ *\d+%\]| \d+/\d+)?$",
     r"[=_⎯-]{3,}",

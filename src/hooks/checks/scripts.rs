@@ -20,9 +20,20 @@ pub fn call(trail: &Trail, folder: &Folder, names: &[&str]) -> Result<Vec<Call>>
     let name = first_that_ends(folder, names).context(
         "its script would watch for changes, so it is not started. Name a command that ends in `run`",
     )?;
+    let folder = trail.folders().find(|above| prepares_with_turbo(above, name)).unwrap_or(folder);
     let manager = trail.package_manager();
     let (shown, source) = (format!("{manager} run {name}"), Source::Path(manager));
     Ok(vec![Call { name: Some(shown), source: Some(source), ..call::call(folder, &["run", name]) }])
+}
+
+/// Whether this script has Turborepo run other tasks first, such as a build of the packages that
+/// are imported. On its own, a package's script would see what the last build left.
+fn prepares_with_turbo(folder: &Folder, name: &str) -> bool {
+    let has_prerequisites =
+        |tasks| !folder.list("turbo.json", &format!("/{tasks}/{name}/dependsOn")).is_empty();
+    let runs_turbo = |words: Vec<&str>| words.contains(&"turbo") && words.contains(&name);
+    ["tasks", "pipeline"].into_iter().any(has_prerequisites)
+        && text(folder, &[name]).is_some_and(|script| commands(&script).any(runs_turbo))
 }
 
 /// The script that [`call`] would run.

@@ -54,6 +54,20 @@ fn tests_run_in_the_package_under_its_own_manager() {
 }
 
 #[test]
+fn a_task_that_turbo_prepares_runs_from_the_root() {
+    let files = [
+        (
+            "package.json",
+            r#"{"scripts": {"test": "turbo test", "typecheck": "turbo run typecheck"}}"#,
+        ),
+        ("turbo.json", r#"{"tasks": {"test": {}, "typecheck": {"dependsOn": ["^build"]}}}"#),
+        ("web/package.json", r#"{"scripts": {"test": "jest", "typecheck": "tsc"}}"#),
+    ];
+    assert_eq!(calls("typecheck", "web/a.ts", &files), "root: npm run typecheck");
+    assert_eq!(calls("run-tests", "web/a.ts", &files), "web: npm run test");
+}
+
+#[test]
 fn only_files_that_concern_a_tool_start_it() {
     let module = ("go.mod", "");
     assert_eq!(calls("run-tests", "README.md", &[module]), "");
