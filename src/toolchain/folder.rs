@@ -102,6 +102,11 @@ impl Folder {
     }
 }
 
+/// The texts in a list, or the one text that stands in its place.
+pub fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
+}
+
 /// Requirements are items of lists, or for Poetry the keys of tables.
 fn lists_requirement(value: &Value, package: &str) -> bool {
     match value {

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use evidence::{BIOME_CONFIGURATIONS, Found, Sign, Tool, biome_enables};
-pub use folder::Folder;
+pub use folder::{Folder, texts};
 use git2::Repository;
 pub use invocation::{
     Deadline, FILE, FILES, Invocation, MAX_FILE_ARGUMENTS, require_downloads, says_not_installed,

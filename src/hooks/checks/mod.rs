@@ -1,6 +1,7 @@
 //! lint, typecheck and run-tests: one engine, and a table of tools for each.
 
 mod call;
+mod cargo;
 mod changes;
 mod choice;
 mod dependents;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::call::{Call, call};
-use super::{python, scripts, typescript};
+use super::{cargo, python, scripts, typescript};
 use crate::toolchain::Sign::{
     File, FileAs, Key, Line, NpmDependency, Other, PreCommitHook, PythonDependency,
 };
@@ -112,8 +112,9 @@ const RUFF: Checker = Checker {
 
 const CLIPPY: Checker = Checker {
     reading: Reading::WarningsInFiles,
-    ..Checker::new(cargo("clippy", &["rs"]), |_, folder| {
-        one(
+    ..Checker::new(cargo("clippy", &["rs"]), |trail, folder| {
+        cargo::calls(
+            trail,
             folder,
             &[
                 "clippy",
@@ -185,8 +186,12 @@ const PYRIGHT: Checker = Checker::new(
     python::pyright,
 );
 
-const CARGO_CHECK: Checker = Checker::new(cargo("cargo check", &[RUST]), |_, folder| {
-    one(folder, &["check", "--offline", "--quiet", "--all-targets", "--message-format=short"])
+const CARGO_CHECK: Checker = Checker::new(cargo("cargo check", &[RUST]), |trail, folder| {
+    cargo::calls(
+        trail,
+        folder,
+        &["check", "--offline", "--quiet", "--all-targets", "--message-format=short"],
+    )
 });
 
 const TEST_SCRIPT: Checker = Checker::new(
@@ -215,8 +220,9 @@ const PYTEST: Checker = Checker {
     )
 };
 
-const CARGO_TEST: Checker = Checker::new(cargo("cargo test", &[RUST]), |_, folder| {
-    one(folder, &["test", "--offline", "--quiet"])
+const CARGO_TEST: Checker = Checker::new(cargo("cargo test", &[RUST]), |trail, folder| {
+    // An old failure would otherwise hide a new one in the next target.
+    cargo::calls(trail, folder, &["test", "--offline", "--quiet", "--no-fail-fast"])
 });
 
 const GO_TEST: Checker =

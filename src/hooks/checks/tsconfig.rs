@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::project::paths::{self, Flavour};
 use crate::project::{Patterns, Subject};
-use crate::toolchain::Folder;
+use crate::toolchain::{Folder, texts};
 
 /// `extends` may run in a circle.
 const MAX_BASES: usize = 16;
@@ -134,9 +134,4 @@ impl<'a> Tsconfig<'a> {
     fn document(&self) -> Rc<Value> {
         self.root.document(&self.path.to_string_lossy())
     }
-}
-
-/// Of one text, or of a list.
-fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
 }

@@ -254,6 +254,27 @@ fn cargo_finds_the_crate_that_broke_and_fetches_nothing() {
 }
 
 #[test]
+#[ignore = "needs cargo and clippy"]
+fn cargo_sees_the_code_behind_features_that_the_workspace_uses() {
+    let shared = "[workspace.dependencies]\nsums = { path = 'p/sums', features = ['a'] }";
+    let project = Project::new()
+        .file("Cargo.toml", format!("[workspace]\nmembers = ['p/*']\n{shared}"))
+        .file("p/sums/Cargo.toml", "package.name = 'sums'\nfeatures = { a = [], b = [], c = [] }")
+        .file(
+            "p/sums/src/lib.rs",
+            "#[cfg(all(feature = \"a\", feature = \"b\", not(feature = \"c\")))] pub mod a;",
+        )
+        .file(
+            "p/app/Cargo.toml",
+            "package.name = 'app'\ndependencies.sums = { workspace = true, features = ['b'] }",
+        )
+        .file("p/app/src/lib.rs", "");
+    let file = "p/sums/src/a.rs";
+    assert_checks(&project, "lint", file, ["pub fn a() -> u8 { return 1; }", "unneeded", ""]);
+    assert_checks(&project, "run-tests", file, ["#[test] fn a() { panic!() }", "panicked", ""]);
+}
+
+#[test]
 #[ignore = "needs go"]
 fn go() {
     // Building the standard library anew for each scratch home would take a minute.
