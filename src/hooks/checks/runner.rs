@@ -175,6 +175,12 @@ fn read(plan: &Plan, mut finished: Finished, files: &[PathBuf]) -> Result<Option
     output::shorten(&mut finished.stdout);
     output::shorten(&mut finished.stderr);
     let output = plan.invocation.output(&finished);
+    if let Reading::AlsoPassesSaying(sign) = plan.reading
+        && output.lines().all(|line| line.contains(sign))
+        && !output.is_empty()
+    {
+        return Ok(None);
+    }
     if let Some(line) = says_not_installed(finished.code, &output) {
         bail!("{} ({line})", Missing("a program that it needs".into()));
     }

@@ -24,6 +24,8 @@ pub enum Reading {
     ByExitCode,
     /// This exit code means that there was nothing to check.
     AlsoPassesWith(i32),
+    /// So does output of one line with this text.
+    AlsoPassesSaying(&'static str),
     /// Output with one of these texts says nothing about the code.
     CannotRunWith(&'static [&'static str]),
     /// It warns about the whole crate and exits 0. Warnings in the changed files count.
@@ -129,8 +131,16 @@ const CLIPPY: Checker = Checker {
 };
 
 const GO_VET: Checker = Checker {
-    reading: Reading::CannotRunWith(&["build constraints exclude all Go files"]),
-    ..Checker::new(go("go vet", &["go"]), |trail, _| offline_go(trail.own_folder(), &["vet", "."]))
+    reading: Reading::AlsoPassesSaying("build constraints exclude all Go files"),
+    ..Checker::new(go("go vet", &["go"]), |trail, module| {
+        // `./...` passes these folders by.
+        let below = trail.own_folder().path.strip_prefix(&module.path)?;
+        let mut names = below.iter().map(|name| name.to_string_lossy());
+        match names.any(|it| it == "testdata" || it == "vendor" || it.starts_with(['_', '.'])) {
+            true => Ok(Vec::new()),
+            false => offline_go(trail.own_folder(), &["vet", "."]),
+        }
+    })
 };
 
 const TYPE_SCRIPT: Checker = Checker::new(

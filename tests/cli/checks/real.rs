@@ -282,6 +282,8 @@ fn go() {
     let project = Project::new().env("GOCACHE", cache).file("go.mod", "module shop\ngo 1.21\n");
     let bad = "package a\nfunc F(a int) { a = a }";
     assert_checks(&project, "lint", "a/a.go", [bad, "self-assignment", "package a"]);
+    assert!(turn(&project, "lint", "a/testdata/a.go", bad).is_silent());
+    assert!(turn(&project, "lint", "tools/a.go", "//go:build tools\n\npackage a").is_silent());
     let bad = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fatal(\"no sum\") }";
     assert_checks(&project, "run-tests", "a/a_test.go", [bad, "no sum", "package a"]);
 
