@@ -17,8 +17,16 @@ pub struct Event<'a> {
     /// The same across Stop retries, and new for each prompt or task notification.
     pub prompt_id: String,
     pub transcript: Option<PathBuf>,
-    /// Sent by another agent that runs Claude Code's settings. Its tools may differ in meaning.
-    pub is_foreign: bool,
+    pub agent: Agent,
+}
+
+/// Who sent the event. Other agents run Claude Code's settings, and their tools may differ in meaning.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Agent {
+    ClaudeCode,
+    Other,
+    /// Cursor and Codex let a call through when the answer is `ask`.
+    OtherThatCannotAsk,
 }
 
 pub enum Moment<'a> {
@@ -86,6 +94,7 @@ pub enum Action<'a> {
     Other,
 }
 
+#[derive(Default)]
 pub struct Edit<'a> {
     pub path: String,
     /// The new text is the whole file.

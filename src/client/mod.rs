@@ -2,6 +2,7 @@
 
 pub mod document;
 mod event;
+mod foreign;
 mod json;
 mod matcher;
 mod need;
@@ -14,7 +15,7 @@ pub mod transcript;
 mod trigger;
 mod verdict;
 
-pub use event::{Action, Edit, Event, Moment, Stop, ToolCall};
+pub use event::{Action, Agent, Edit, Event, Moment, Stop, ToolCall};
 pub use matcher::Matcher;
 pub use need::Need;
 pub use payload::{Damaged, MAX_PAYLOAD_MIB, Payload};

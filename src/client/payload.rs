@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use std::io::Read;
 use std::path::PathBuf;
 
-use super::event::{Action, Edit, Event, Moment, Stop, ToolCall};
+use super::event::{Action, Agent, Edit, Event, Moment, Stop, ToolCall};
+use super::foreign;
 use super::json::{Lazy, Object};
 use crate::shell::Dialect;
 
@@ -16,6 +17,8 @@ pub struct Payload {
     bytes: Vec<u8>,
     /// The text, if the bytes are not that already.
     converted: OnceCell<String>,
+    /// A tool's input that came inside a string.
+    unwrapped: OnceCell<String>,
     fault: Option<String>,
 }
 
@@ -38,7 +41,7 @@ impl Payload {
             Ok(_) => None,
             Err(error) => Some(error.to_string()),
         };
-        Self { bytes, converted: OnceCell::new(), fault }
+        Self { bytes, converted: OnceCell::new(), unwrapped: OnceCell::new(), fault }
     }
 
     pub fn event(&self) -> Result<Event<'_>, Damaged> {
@@ -48,7 +51,7 @@ impl Payload {
         };
         let parsed = match &self.fault {
             Some(fault) => Err(fault.clone()),
-            None => parse(text),
+            None => parse(text, &self.unwrapped),
         };
         parsed.map_err(|cause| Damaged {
             event_name: recover_event_name(text),
@@ -63,12 +66,13 @@ fn recover_event_name(text: &str) -> Option<String> {
     name.chars().all(char::is_alphabetic).then(|| name.to_owned()).filter(|name| !name.is_empty())
 }
 
-fn parse(text: &str) -> Result<Event<'_>, String> {
+fn parse<'a>(text: &'a str, unwrapped: &'a OnceCell<String>) -> Result<Event<'a>, String> {
     let fields =
         Object::parse(text).map_err(|error| crate::text::excerpt(&error.to_string(), 200))?;
-    let is_foreign =
-        fields.first(&["timestamp", "cursor_version", "workspace_roots", "turn_id"]).exists();
+    let agent = foreign::agent(&fields);
+    let is_foreign = agent != Agent::ClaudeCode;
     let name = match fields.first(&["hook_event_name", "hookEventName"]).filled() {
+        Some(name) if is_foreign => foreign::event_name(name),
         Some(name) => name,
         // People test hooks by hand with the tool's fields alone.
         None if fields.get("tool_response").exists() => "PostToolUse".to_owned(),
@@ -76,7 +80,8 @@ fn parse(text: &str) -> Result<Event<'_>, String> {
         None if is_foreign => String::new(),
         None => return Err("it names no event".to_owned()),
     };
-    let call = || tool_call(&fields, is_foreign);
+    let call =
+        || if is_foreign { Ok(foreign_call(&fields, unwrapped)) } else { tool_call(&fields) };
     let moment = match name.as_str() {
         "PreToolUse" => Moment::BeforeTool(call()?),
         "PostToolUse" => Moment::AfterTool(call()?),
@@ -104,76 +109,63 @@ fn parse(text: &str) -> Result<Event<'_>, String> {
     Ok(Event {
         name,
         moment,
-        cwd: fields.get("cwd").filled().map(PathBuf::from),
+        cwd: if is_foreign {
+            foreign::cwd(&fields)
+        } else {
+            fields.get("cwd").filled().map(PathBuf::from)
+        },
         session_id: fields.string("session_id"),
         agent_id: fields.string("agent_id"),
         prompt_id: fields.string("prompt_id"),
         transcript: fields.get("transcript_path").filled().map(PathBuf::from),
-        is_foreign,
+        agent,
     })
 }
 
-fn tool_call<'a>(fields: &Object<'a>, is_foreign: bool) -> Result<ToolCall<'a>, String> {
-    let name = fields.string("tool_name");
+fn tool_call<'a>(fields: &Object<'a>) -> Result<ToolCall<'a>, String> {
+    let name = fields.get("tool_name").filled().ok_or("it names no tool")?;
     let input_json = fields.get("tool_input").json();
-    let arguments = Object::parse(input_json).unwrap_or_default();
-    // Copilot CLI calls its shell Bash on every system.
-    let tool = if is_foreign && name == "Bash" { "Shell" } else { &name };
-    let action = match action(tool, &arguments, fields.get("tool_response")) {
-        Some(action) => action,
-        // Other agents use the same names for tools with other inputs.
-        None if is_foreign => Action::Other,
-        None if name.is_empty() => return Err("it names no tool".to_owned()),
-        None => return Err(format!("its {name} call has no path or command")),
-    };
-    let leaves_sandbox = arguments.get("dangerouslyDisableSandbox").json() == "true";
+    let input = Object::parse(input_json).unwrap_or_default();
+    let action = action(&name, &input, fields.get("tool_response"))
+        .ok_or_else(|| format!("its {name} call has no path or command"))?;
+    let leaves_sandbox = input.get("dangerouslyDisableSandbox").json() == "true";
     Ok(ToolCall { name, action, input_json, leaves_sandbox })
+}
+
+/// Other agents use the same names for tools with other inputs, so a misfit is no damage.
+fn foreign_call<'a>(fields: &Object<'a>, unwrapped: &'a OnceCell<String>) -> ToolCall<'a> {
+    let name = fields.string("tool_name");
+    let input_json = foreign::input(fields.get("tool_input"), unwrapped);
+    let input = Object::parse(input_json).unwrap_or_default();
+    let action = foreign::action(&name, &input).or_else(|| action(&name, &input, Lazy::default()));
+    ToolCall { name, action: action.unwrap_or(Action::Other), input_json, leaves_sandbox: false }
 }
 
 /// `None` if the input lacks what this tool always has.
 fn action<'a>(tool: &str, input: &Object<'a>, response: Lazy<'a>) -> Option<Action<'a>> {
-    let path = || input.first(&["file_path", "notebook_path", "filePath", "path"]).filled();
+    let path = || input.first(&["file_path", "notebook_path", "path"]).filled();
     let run = |dialect| Some(Action::Run { script: input.get("command").text()?.into(), dialect });
     let edit = |fields: &Object<'a>| {
         Some(Edit {
             path: path()?,
-            is_whole_file: matches!(tool, "Write" | "create_file"),
-            new: fields.first(&[
-                "content",
-                "new_string",
-                "new_source",
-                "newString",
-                "new_str",
-                "file_text",
-            ]),
-            old: fields.first(&["old_string", "oldString", "old_str"]),
+            is_whole_file: tool == "Write",
+            new: fields.first(&["content", "new_string", "new_source"]),
+            old: fields.get("old_string"),
             response,
         })
     };
     match tool {
-        "" => None,
         "Bash" => run(Dialect::Bash),
         "PowerShell" => run(Dialect::PowerShell),
         // It may watch a socket instead.
         "Monitor" => run(Dialect::Bash).or(Some(Action::Other)),
-        "Shell" | "run_in_terminal" => {
-            run(if cfg!(windows) { Dialect::PowerShell } else { Dialect::Bash })
-                .or(Some(Action::Other))
-        }
-        "Write" | "Edit" | "NotebookEdit" | "create_file" | "replace_string_in_file" => {
-            Some(Action::Change(vec![edit(input)?]))
-        }
+        "Write" | "Edit" | "NotebookEdit" => Some(Action::Change(vec![edit(input)?])),
         "MultiEdit" => {
             let edit = |item: Lazy<'a>| edit(&Object::parse(item.json()).ok()?);
-            input
-                .get("edits")
-                .items()
-                .into_iter()
-                .map(edit)
-                .collect::<Option<_>>()
-                .map(Action::Change)
+            let edits = input.get("edits").items().into_iter().map(edit);
+            edits.collect::<Option<_>>().map(Action::Change)
         }
-        "Read" | "read_file" => path().map(Action::Read),
+        "Read" => path().map(Action::Read),
         "Grep" => Some(Action::Search {
             path: path().unwrap_or_default(),
             glob: input.get("glob").filled(),

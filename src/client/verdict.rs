@@ -64,6 +64,17 @@ impl Verdict {
         self
     }
 
+    /// For an agent that would take a question for a yes.
+    #[must_use]
+    pub fn without_asking(mut self) -> Self {
+        if self.decision == Decision::Ask {
+            self.decision = Decision::Deny;
+            self.reasons
+                .push("This agent cannot ask for consent: leave the step to the user.".into());
+        }
+        self
+    }
+
     /// Puts the hook's name before its reasons and what it tells the person.
     #[must_use]
     pub fn signed(mut self, hook: &str) -> Self {

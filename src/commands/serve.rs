@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::hook_flags::{self, Flags, configure};
 use super::registered;
 use super::terminal::{complain, say};
-use crate::client::{self, Damaged, Decision, Event, Moment, Payload, Verdict};
+use crate::client::{self, Agent, Damaged, Decision, Event, Moment, Payload, Verdict};
 use crate::config::{Config, Mistake};
 use crate::hooks::{self, Call, Caller, GitHook, HOOKS, Hook, broken};
 use crate::project::Project;
@@ -67,6 +67,9 @@ fn judge(caller: Caller, flags: Flags, event: &Event) -> Verdict {
     match (caller, &event.moment) {
         (Caller::Run, Moment::SessionStart { after_compaction: false }) => {
             verdict.and(check_setup(&project, &config))
+        }
+        (_, Moment::BeforeTool(_)) if event.agent == Agent::OtherThatCannotAsk => {
+            verdict.without_asking()
         }
         _ => verdict,
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{Context, Hook, dispatch, guard, protect};
-use crate::client::{Decision, Tool, Trigger, Verdict};
+use crate::client::{Agent, Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
 use crate::project::paths;
 use crate::shell::{Command, Dialect, Options, Script, Word, among, program_name};
@@ -77,7 +77,7 @@ fn run(cx: &Context) -> Result<Verdict> {
     let entries = entries.collect::<Result<Vec<_>>>()?;
     // Another agent's `Bash` may be PowerShell, and its approval may skip its own rules.
     let leaves_sandbox = cx.tool().is_some_and(|call| call.leaves_sandbox);
-    if entries.is_empty() || cx.event.is_foreign || leaves_sandbox {
+    if entries.is_empty() || cx.event.agent != Agent::ClaudeCode || leaves_sandbox {
         return Ok(Verdict::pass());
     }
     let Some(script) = cx.script() else { return Ok(Verdict::pass()) };

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
-use crate::client::{Action, Moment};
+use crate::client::{Action, Agent, Moment};
 use crate::files;
 use crate::shell::{Access, Effect, Origin, among};
 
@@ -76,7 +76,7 @@ fn record_or_take<'a>(
         Moment::AfterTool(_) => {
             // What cannot be recorded is due at once. Other agents send no event after a batch.
             let mut edited = edited_now(call);
-            if !call.is_rehearsal && !call.event.is_foreign {
+            if !call.is_rehearsal && call.event.agent == Agent::ClaudeCode {
                 edited.retain(|path| session.push(record, &Entry::Edited(path.clone())).is_err());
             }
             still_there(edited)

@@ -6,6 +6,7 @@ use std::path::Path;
 use hookbelt::hooks::HOOKS;
 use serde_json::{Value, json};
 
+use crate::harness::events::with;
 use crate::harness::{Project, Reply};
 
 fn with_every_hook() -> Project {
@@ -47,7 +48,8 @@ fn no_captured_payload_is_refused_or_misread() {
 /// A tool call from Copilot CLI, VS Code or Cursor, going by their documentation.
 fn from_other_agents(project: &Project, command: &str, file: &str) -> Vec<Value> {
     let file = project.path(file);
-    let copilot = |tool, input| json!({ "hook_event_name": "PreToolUse", "timestamp": "2026-01-01T00:00:00Z", "cwd": project.root, "tool_name": tool, "tool_input": input });
+    let patch = format!("*** Begin Patch\n*** Update File: {}\n+a\n*** End Patch", file.display());
+    let copilot = |tool, input: Value| json!({ "hook_event_name": "PreToolUse", "timestamp": "2026-01-01T00:00:00Z", "cwd": project.root, "tool_name": tool, "tool_input": input });
     let cursor = |tool, input| json!({ "hook_event_name": "PreToolUse", "cursor_version": "3", "workspace_roots": [project.root], "cwd": "", "transcript_path": null, "tool_name": tool, "tool_input": input });
     vec![
         copilot("Bash", json!({ "command": command })),
@@ -59,6 +61,17 @@ fn from_other_agents(project: &Project, command: &str, file: &str) -> Vec<Value>
         ),
         cursor("Shell", json!({ "command": command, "cwd": "" })),
         cursor("Write", json!({ "file_path": file })),
+        cursor("Delete", json!({ "path": file })),
+        copilot("Bash", json!({ "command": command }).to_string().into()),
+        copilot("Edit", patch.clone().into()),
+        copilot("apply_patch", json!({ "input": patch })),
+        copilot("insert_edit_into_file", json!({ "filePath": file, "code": "a" })),
+        copilot("multi_replace_string_in_file", json!({ "replacements": [{ "filePath": file }] })),
+        json!({ "hook_event_name": "PreToolUse", "tool_name": "create_file", "tool_input": { "filePath": file } }),
+        with(
+            cursor("Shell", json!({ "command": command })),
+            json!({ "hook_event_name": "preToolUse" }),
+        ),
     ]
 }
 
@@ -83,4 +96,16 @@ fn other_agents_are_still_guarded() {
     for payload in from_other_agents(&project, "git push --force origin main", ".env") {
         assert_eq!(send(&project, &payload.to_string()).decision(), "deny", "{payload}");
     }
+}
+
+#[test]
+fn cursor_cannot_ask_and_its_shell_has_a_folder_of_its_own() {
+    let project = Project::repository().config("[guard]\n[protect]\ndeny = 'legacy/'");
+    let shell = |command: &str, folder: &str| {
+        let input = json!({ "command": command, "cwd": project.path(folder) });
+        let payload = json!({ "hook_event_name": "preToolUse", "cursor_version": "3", "cwd": "", "tool_name": "Shell", "tool_input": input });
+        send(&project, &payload.to_string()).decision().to_owned()
+    };
+    assert_eq!(shell("git reset --hard", ""), "deny");
+    assert_eq!([shell("echo x > a", "legacy"), shell("echo x > a", "src")], ["deny", "pass"]);
 }
