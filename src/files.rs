@@ -72,6 +72,11 @@ pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
+/// `bytes` as text that is only looked at, so that stray bytes of another encoding do no harm.
+pub fn decode_loosely(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
 /// A regular file, locked until it is dropped. A new one is private, and gets its folders.
 pub fn open_to_append(path: &Path) -> Result<File> {
     let mut options = OpenOptions::new();
@@ -98,6 +103,19 @@ pub fn open_to_append(path: &Path) -> Result<File> {
 pub fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     let old_length = file.seek(SeekFrom::End(0))?;
     file.write_all(bytes).inspect_err(|_| drop(file.set_len(old_length)))
+}
+
+/// Adds whole `lines` in UTF-8 to a text file, whose last line may lack its end.
+pub fn append_lines(file: &mut File, lines: &str) -> Result<()> {
+    let (mut start, mut last) = ([0; 2], [b'\n']);
+    if file.seek(SeekFrom::End(-1)).is_ok() {
+        file.read_exact(&mut last)?;
+        file.rewind()?;
+        let _ = file.read_exact(&mut start);
+    }
+    ensure!(Encoding::for_bom(&start).is_none(), "it is saved as UTF-16. Save it as UTF-8");
+    let separator = if last == *b"\n" { "" } else { "\n" };
+    Ok(append(file, [separator, lines].concat().as_bytes())?)
 }
 
 /// Takes up `bytes` of the disk that holds `folder` until the result is dropped. Only a full disk is

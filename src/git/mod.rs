@@ -13,7 +13,7 @@ pub use scratch::Scratch;
 pub use staged::{Comparison, Index, Objection, StagedFile};
 pub use status::{Change, Status, changes_among, status};
 
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::process::{self, Job, TimedOut};
 use crate::project::{self, paths};
 use crate::text;
@@ -147,11 +147,12 @@ pub fn exclude(checkout: &Path, file: &Path, suffix: &str) -> Result<()> {
     };
     let escape = |text: String, special| text.replace(special, &format!("\\{special}"));
     let entry = format!("/{}{suffix}", ['\\', '*', '?', '['].into_iter().fold(relative, escape));
-    let list = TextFile::open(&project::common_git_folder(checkout).join("info/exclude"))?;
-    let old = list.text.as_deref().unwrap_or_default();
-    if old.lines().any(|line| line == entry) {
+    // To git, the list is bytes in no encoding.
+    let list = project::common_git_folder(checkout).join("info/exclude");
+    let old = files::read(&list)?.unwrap_or_default();
+    if String::from_utf8_lossy(&old).lines().any(|line| line == entry) {
         return Ok(());
     }
-    let separator = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-    list.save(&format!("{old}{separator}{entry}\n"))
+    let separator = if old.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };
+    files::replace(&list, &[old, format!("{separator}{entry}\n").into_bytes()].concat())
 }

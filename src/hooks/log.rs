@@ -138,7 +138,7 @@ fn append(root: &Path, path: &Path, lines: &str) -> Result<()> {
         git::exclude(root, path, "*")?;
     }
     let context = || format!("cannot write {}", path.display());
-    files::append(&mut log, lines.as_bytes()).with_context(context)?;
+    files::append_lines(&mut log, lines).with_context(context)?;
     // By name, not by handle: a writer that waited for the lock may hold a log already renamed.
     if fs::metadata(path).is_ok_and(|current| current.len() >= ROTATE_AT) {
         git::exclude(root, path, "*")?;

@@ -124,3 +124,10 @@ fn a_scratch_repository_outside_the_project_has_no_conventions() {
     assert_eq!(decision("git init && git commit -m x"), "deny");
     assert_eq!(decision("git -C $(mktemp -d) init && git commit -m x"), "deny");
 }
+
+#[test]
+fn a_message_in_a_code_page_is_judged_too() {
+    let project = Project::repository().file("bad", b"bad caf\xe9.").file("good", b"fix: caf\xe9");
+    assert_eq!(project.hook("commit-lint", bash("git commit -F bad")).decision(), "deny");
+    assert_eq!(project.cli("commit-lint --file good").code, 0);
+}

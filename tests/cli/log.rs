@@ -97,3 +97,22 @@ fn a_log_that_is_no_regular_file_is_reported() {
         assert!(reply.for_person().contains("cannot write"), "{name}: {reply}");
     }
 }
+
+#[test]
+fn a_line_starts_on_its_own_and_never_garbles_utf_16() {
+    let project = Project::new().file("log", "mine");
+    project.hook("log --file log", stop());
+    assert_eq!(project.read("log").lines().next(), Some("mine"));
+    project.write("log", b"\xff\xfea\0");
+    assert!(project.hook("log --file log", stop()).for_person().contains("saved as UTF-16"));
+    assert_eq!(std::fs::read(project.path("log")).unwrap(), b"\xff\xfea\0");
+}
+
+#[test]
+fn it_stays_out_of_git_however_the_exclude_list_was_saved() {
+    for list in [&b"# caf\xe9"[..], b"\xff\xfe#\0\r\0\n\0"] {
+        let project = Project::repository().file(".git/info/exclude", list);
+        assert!(project.hook("log", stop()).is_silent());
+        assert_eq!(project.status(), "");
+    }
+}

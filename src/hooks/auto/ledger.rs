@@ -176,7 +176,7 @@ impl<'a> Ledger<'a> {
             let name = format!("HEAD:{}", paths::within(path, &checkout)?);
             let repository = git::open(&checkout)?;
             let blob = repository.revparse_single(&name).ok()?.into_blob().ok()?;
-            Some(fingerprint(&encoding_rs::UTF_8.decode(blob.content()).0))
+            Some(fingerprint(&files::decode_loosely(blob.content())))
         };
         let is_staged = changes_among(&checkout, &[path.to_owned()])?.iter().any(Change::is_staged);
         Ok(!is_staged
@@ -198,7 +198,7 @@ impl<'a> Ledger<'a> {
 
 fn fingerprint_of(path: &Path) -> String {
     match files::read(path) {
-        Ok(bytes) => fingerprint(&encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0),
+        Ok(bytes) => fingerprint(&files::decode_loosely(&bytes.unwrap_or_default())),
         Err(_) => {
             state::digest(path.metadata().ok().map(|file| (file.len(), file.modified().ok())))
         }

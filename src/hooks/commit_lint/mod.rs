@@ -149,14 +149,17 @@ impl Invocation<'_> {
         }
         // A refusal quotes the header, and must not read a hidden file out that way.
         let is_hidden = Policy::of(self.cx.project, self.cx.config).ok()?.hides(path).is_some();
-        files::read_text(paths::reachable(path)?).ok().flatten().filter(|_| !is_hidden)
+        let bytes = files::read(paths::reachable(path)?).ok()?.filter(|_| !is_hidden)?;
+        Some(files::decode_loosely(&bytes).into_owned())
     }
 }
 
 fn run_on_file(project: &Project, _: &Config, options: &Options) -> Result<Verdict> {
     let path = project.resolve(options.text(&FILE).unwrap_or_default(), &project.cwd);
-    let message =
-        files::read_text(&path)?.with_context(|| format!("there is no file {}", path.display()))?;
+    let bytes =
+        files::read(&path)?.with_context(|| format!("there is no file {}", path.display()))?;
+    // git takes a message in any encoding.
+    let message = files::decode_loosely(&bytes);
     if problems(options, &without_comments(&message, "#")).is_empty()
         || project::git_folder(&project.root).join("MERGE_HEAD").exists()
     {

@@ -2,7 +2,7 @@
 
 mod dotenv;
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
@@ -93,8 +93,7 @@ fn hand_over(exports: &str) -> Result<()> {
     let mut present = Vec::new();
     file.read_to_end(&mut present)?;
     if !present.ends_with(exports.as_bytes()) {
-        let separator = if present.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };
-        file.write_all([separator, exports].concat().as_bytes())?;
+        files::append_lines(&mut file, exports)?;
     }
     Ok(())
 }
