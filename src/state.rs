@@ -6,7 +6,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -61,8 +61,16 @@ pub fn lock(name: impl Hash) -> Result<File> {
 
 fn open_locked(path: &Path) -> Result<File> {
     let opened = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path);
-    let locked = opened.and_then(|file| file.lock().map(|()| file));
-    locked.with_context(|| format!("cannot write {}", path.display()))
+    let lock = |file: File| {
+        // Two names for one device would have us wait for our own lock.
+        ensure!(file.metadata()?.is_file(), "it is not a regular file");
+        file.lock()?;
+        Ok(file)
+    };
+    opened
+        .map_err(Into::into)
+        .and_then(lock)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Named values that last as long as one conversation. A damaged one reads as absent.

@@ -1,5 +1,6 @@
 //! One layer's two files, as `init`, `add` and `remove` change them: all in memory, then saved.
 
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -10,9 +11,9 @@ use crate::client::Need;
 use crate::client::settings::Settings;
 use crate::config::{self, Config, Layer, Source};
 use crate::files::TextFile;
-use crate::git;
 use crate::hooks::{self, Caller};
 use crate::project::Project;
+use crate::{git, state};
 
 pub struct Setup<'a> {
     project: &'a Project,
@@ -22,6 +23,7 @@ pub struct Setup<'a> {
     /// What the configuration file is to hold. `None` for no file.
     pub config_text: Option<String>,
     pub settings: Settings,
+    _turn: Option<File>,
 }
 
 pub fn switch(name: &'static str, help: &'static str) -> Arg {
@@ -42,15 +44,22 @@ pub fn project_here() -> Result<Project> {
     Ok(Project::new(&here, &here))
 }
 
+/// Commands that write go one after the other, from reading to saving, so that none undoes another.
+pub fn wait_for_turn(writes: bool) -> Option<File> {
+    writes.then(|| state::lock("settings").ok()).flatten()
+}
+
 impl<'a> Setup<'a> {
     pub fn open(project: &'a Project, matches: &ArgMatches) -> Result<Self> {
+        let is_dry_run = matches.get_flag("dry-run");
+        let _turn = wait_for_turn(!is_dry_run);
         let is_in_home = project.user_folder() == Some(project.root.join(".claude"));
         let layer = match (matches.get_flag("user"), matches.get_flag("local")) {
             (_, true) => Layer::Local,
             (false, _) if !is_in_home => Layer::Project,
             _ => Layer::User,
         };
-        Ok(Self { is_dry_run: matches.get_flag("dry-run"), ..Self::of_layer(project, layer)? })
+        Ok(Self { is_dry_run, _turn, ..Self::of_layer(project, layer)? })
     }
 
     pub fn of_layer(project: &'a Project, layer: Layer) -> Result<Self> {
@@ -74,6 +83,7 @@ impl<'a> Setup<'a> {
             config_text: config_file.text.clone(),
             config_file,
             settings: Settings::open(settings)?,
+            _turn: None,
         })
     }
 

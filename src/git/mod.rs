@@ -77,6 +77,11 @@ pub fn changing_index<T>(
 #[expect(unsafe_code, reason = "libgit2 has only a global switch for this")]
 pub fn open(folder: &Path) -> Option<Repository> {
     let folder = paths::reachable(folder)?;
+    let own = folder.ancestors().find(|above| project::is_checkout(above)).map(project::git_folder);
+    let own = own.iter().flat_map(|git| ["config", "HEAD", "packed-refs"].map(|it| git.join(it)));
+    if own.chain(in_home([".gitconfig", ".config/git/config"])).any(|file| is_pipe(&file)) {
+        return None;
+    }
     match Repository::discover(folder) {
         // git distrusts another's repository because its settings can name programs. libgit2 starts
         // none, and without it we would overlook ignore rules and protected branches.
@@ -91,8 +96,28 @@ pub fn open(folder: &Path) -> Option<Repository> {
 
 /// Whether an ignore rule covers `file`, which lies in the repository's work tree.
 pub fn is_ignored(repository: &Repository, file: &Path) -> bool {
-    let relative = repository.workdir().and_then(|root| paths::within(file, root));
-    relative.is_some_and(|relative| repository.is_path_ignored(relative).unwrap_or(false))
+    let Some(root) = repository.workdir() else { return false };
+    let Some(relative) = paths::within(file, root) else { return false };
+    let above = Path::new(&relative).ancestors().map(|above| root.join(above).join(".gitignore"));
+    let mut lists = above
+        .chain([repository.commondir().join("info/exclude")])
+        .chain(in_home([".config/git/ignore"]));
+    !lists.any(|list| is_pipe(&list)) && repository.is_path_ignored(&relative).unwrap_or(false)
+}
+
+/// libgit2 has no deadline, and would wait for a writer for ever.
+#[cfg(unix)]
+fn is_pipe(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| std::os::unix::fs::FileTypeExt::is_fifo(&it.file_type()))
+}
+
+#[cfg(not(unix))]
+fn is_pipe(_: &Path) -> bool {
+    false
+}
+
+fn in_home<const N: usize>(names: [&str; N]) -> impl Iterator<Item = PathBuf> {
+    std::env::home_dir().into_iter().flat_map(move |home| names.map(|name| home.join(name)))
 }
 
 /// The branch that is checked out, even if it has no commit yet. `None` with a detached HEAD.

@@ -41,6 +41,7 @@ fn define() -> clap::Command {
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let _turn = super::setup::wait_for_turn(matches.get_flag("fix"));
     let survey = Survey::of(matches)?;
     let mut report = examine(&survey);
     let mut repaired = BTreeMap::new();

@@ -36,6 +36,7 @@ fn define() -> clap::Command {
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let _turn = super::setup::wait_for_turn(matches.get_flag("write"));
     let (survey, writes) = (Survey::of(matches)?, matches.get_flag("write"));
     let (mut replaced, mut has_failed) = (0, false);
     for (layer, path) in &survey.files {

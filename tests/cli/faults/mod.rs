@@ -85,3 +85,48 @@ fn format_and_checks_work_in_unusual_checkouts() {
         assert_eq!(project.read("src/a.go"), "X\n", "{kind}");
     }
 }
+
+#[test]
+fn a_pipe_among_gits_own_files_holds_up_no_hook() {
+    for name in [".gitignore", "src/.gitignore", ".git/info/exclude", ".git/config", "~/.gitconfig"]
+    {
+        let project = Project::repository()
+            .file("go.mod", "")
+            .file("src/a.go", "a")
+            .program("gofmt", "echo b");
+        let _ = std::fs::remove_file(project.path(name));
+        assert!(project.command("mkfifo").arg(project.path(name)).status().unwrap().success());
+        project.hook("format", after(edit("src/a.go")));
+        assert_eq!(project.read("src/a.go"), "b\n", "{name}");
+        assert_ne!(project.hook("guard", bash("git push -f")).decision(), "pass", "{name}");
+    }
+}
+
+#[test]
+fn a_device_in_place_of_the_state_holds_up_no_hook() {
+    let project = Project::repository();
+    project.claude_writes("auto-stage", "a.ts", "one");
+    let cache = glob::Pattern::escape(project.home.to_str().unwrap());
+    let state = glob::glob(&format!("{cache}/**/hookbelt/**/*")).unwrap().map(Result::unwrap);
+    for file in state.filter(|path| path.is_file()) {
+        std::fs::remove_file(&file).unwrap();
+        std::os::unix::fs::symlink("/dev/zero", &file).unwrap();
+    }
+    project.claude_writes("auto-stage", "b.ts", "two");
+    assert_eq!(project.status(), "A  a.ts\nA  b.ts\n");
+}
+
+#[test]
+fn commands_at_once_lose_none_of_their_changes() {
+    let project = Project::new();
+    let hooks = ["protect", "guard", "secrets", "format", "log", "notify", "lint", "git-dirty"];
+    std::thread::scope(|scope| {
+        for hook in hooks {
+            let project = &project;
+            scope.spawn(move || assert_eq!(project.cli(&format!("add {hook}")).code, 0));
+        }
+    });
+    let config = project.read(".claude/hookbelt.toml");
+    assert!(hooks.iter().all(|hook| config.contains(&format!("[{hook}]"))), "{config}");
+    assert!(!project.cli("list").stdout.contains("will not run"));
+}
