@@ -93,11 +93,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn set(&self, name: impl Hash, value: &impl Serialize) -> Result<()> {
-        let mut file = self.open(name)?;
-        let bytes = serde_json::to_vec(value)?;
-        // Emptying it first would make ext4 write it to the disk before we may go on.
-        file.write_all(&bytes)?;
-        Ok(file.set_len(bytes.len() as u64)?)
+        overwrite(&mut self.open(name)?, &serde_json::to_vec(value)?)
     }
 
     /// Adds to the list called `name`. Safe beside other writers.
@@ -116,7 +112,18 @@ impl<'a> Session<'a> {
             // At worst the entries come up again.
             let _ = file.set_len(0);
         }
-        bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice).collect()
+        entries(&bytes)
+    }
+
+    /// As [`Self::take`], but the entries stay listed until `work` is done, in case we are killed.
+    pub fn work_off<T: DeserializeOwned>(&self, name: impl Hash, work: impl FnOnce(Vec<T>)) {
+        let listed = self.open_existing(&name).map(|mut file| read_all(&mut file));
+        let Some(listed) = listed.filter(|listed| !listed.is_empty()) else { return };
+        work(entries(&listed));
+        let Some(mut file) = self.open_existing(&name) else { return };
+        if let Some(later) = read_all(&mut file).strip_prefix(&*listed) {
+            let _ = overwrite(&mut file, later);
+        }
     }
 
     /// True once per session for each `name`; always, where nothing can be remembered.
@@ -152,6 +159,17 @@ impl<'a> Session<'a> {
 fn read_all(file: &mut File) -> Vec<u8> {
     let mut bytes = Vec::new();
     file.take(MAX_VALUE_BYTES).read_to_end(&mut bytes).map_or(Vec::new(), |_| bytes)
+}
+
+fn entries<T: DeserializeOwned>(list: &[u8]) -> Vec<T> {
+    list.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice).collect()
+}
+
+/// Emptying it first would make ext4 write it to the disk before we may go on.
+fn overwrite(file: &mut File, bytes: &[u8]) -> Result<()> {
+    file.rewind()?;
+    file.write_all(bytes)?;
+    Ok(file.set_len(bytes.len() as u64)?)
 }
 
 fn forget_old_sessions(sessions: &Path) {

@@ -1,6 +1,7 @@
 //! Serves one event: which hooks run, in what order, and what happens when one fails.
 
 use std::fmt::Display;
+use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::anyhow;
@@ -34,24 +35,22 @@ pub fn answer(caller: Caller, call: &Call) -> Verdict {
     let wanting =
         |wanted| hooks.iter().filter(move |(_, on)| on.contains(&wanted)).map(|(hook, _)| *hook);
     let mut verdict = Verdict::pass();
+    let mut ask = |hook, moment: &Moment| verdict = serve(hook, call, moment, take(&mut verdict));
 
-    if wanting(Trigger::Edits).next().is_some()
-        && let Some(due) = match caller {
-            Caller::Pasted(_) => edits::of_this_call(call),
-            Caller::Run => edits::of_the_batch(call),
+    if wanting(Trigger::Edits).next().is_some() {
+        let work = |due: &Moment| wanting(Trigger::Edits).for_each(|hook| ask(hook, due));
+        match caller {
+            Caller::Pasted(_) => edits::of_this_call(call, work),
+            Caller::Run => edits::of_the_batch(call, work),
         }
-    {
-        verdict =
-            wanting(Trigger::Edits).fold(verdict, |so_far, hook| serve(hook, call, &due, so_far));
     }
     for hook in wanting(Trigger::EditsAtStop) {
-        if let Some(due) = edits::of_the_turn(call, hook.name) {
-            verdict = serve(hook, call, &due, verdict);
-        }
+        edits::of_the_turn(call, hook.name, |due| ask(hook, due));
     }
     let moment = &call.event.moment;
     let called = hooks.iter().filter(|(_, on)| on.iter().any(|trigger| trigger.fires_at(moment)));
-    called.fold(verdict, |so_far, (hook, _)| serve(hook, call, moment, so_far))
+    called.for_each(|(hook, _)| ask(hook, moment));
+    verdict
 }
 
 fn serve(hook: &Hook, call: &Call, moment: &Moment, so_far: Verdict) -> Verdict {

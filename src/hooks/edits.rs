@@ -10,18 +10,19 @@ use crate::client::{Action, Agent, Moment};
 use crate::files;
 use crate::shell::{Access, Effect, Origin, among};
 
-/// The edits of this very call, for a hook that is pasted.
-pub fn of_this_call<'a>(call: &Call) -> Option<Moment<'a>> {
-    still_there(edited_now(call))
+/// Has `work` done on the edits of this very call, for a hook that is pasted.
+pub fn of_this_call(call: &Call, work: impl FnOnce(&Moment)) {
+    work_on(edited_now(call), work);
 }
 
 /// The batch's own list of calls includes refused and failed ones, so we keep a record.
-pub fn of_the_batch<'a>(call: &Call) -> Option<Moment<'a>> {
-    record_or_take(call, ("edits of the batch", &call.event.agent_id), true)
+pub fn of_the_batch(call: &Call, work: impl FnOnce(&Moment)) {
+    let is_due = matches!(call.event.moment, Moment::AfterBatch);
+    record_or_work_off(call, ("edits of the batch", &call.event.agent_id), is_due, work);
 }
 
-pub fn of_the_turn<'a>(call: &Call, hook: &str) -> Option<Moment<'a>> {
-    record_or_take(call, ("edits of the turn", hook), false)
+pub fn of_the_turn(call: &Call, hook: &str, work: impl FnOnce(&Moment)) {
+    record_or_work_off(call, ("edits of the turn", hook), false, work);
 }
 
 /// The project's files that a command edits by hand, as with a heredoc or `sed -i`. What it copies
@@ -61,38 +62,31 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     path.metadata().ok().map(|file| (file.len(), files::last_change(&file)))
 }
 
-/// Adds the call's edits to the record. When the record is due, empties and returns it.
-fn record_or_take<'a>(
-    call: &Call,
-    record: (&str, &str),
-    due_after_batch: bool,
-) -> Option<Moment<'a>> {
-    let session = call.session();
-    let take = || {
-        let entries = session.take(record).into_iter();
-        still_there(entries.filter_map(Entry::into_changed_file).collect())
-    };
-    match call.event.moment {
-        Moment::AfterTool(_) => {
-            // What cannot be recorded is due at once. Other agents send no event after a batch.
-            let mut edited = edited_now(call);
-            if !call.is_rehearsal && call.event.agent == Agent::ClaudeCode {
-                edited.retain(|path| session.push(record, &Entry::Edited(path.clone())).is_err());
-            }
-            still_there(edited)
+/// Every record is due at Stop and before staging, and otherwise only if it `is_due`.
+fn record_or_work_off(call: &Call, record: (&str, &str), is_due: bool, work: impl FnOnce(&Moment)) {
+    let (session, moment) = (call.session(), &call.event.moment);
+    if matches!(moment, Moment::AfterTool(_)) {
+        // What cannot be recorded is due at once. Other agents send no event after a batch.
+        let mut edited = edited_now(call);
+        if !call.is_rehearsal && call.event.agent == Agent::ClaudeCode {
+            edited.retain(|path| session.push(record, &Entry::Edited(path.clone())).is_err());
         }
-        _ if call.is_rehearsal => None,
-        Moment::BeforeTool(_) => {
-            let due = is_about_to_stage(call).then(take).flatten();
-            for path in spelt_out(call) {
-                // At worst the file is left as the command wrote it.
-                let _ = session.push(record, &Entry::Announced(path.to_owned(), stamp(path)));
-            }
-            due
+        return work_on(edited, work);
+    }
+    if call.is_rehearsal {
+        return;
+    }
+    let is_before_tool = matches!(moment, Moment::BeforeTool(_));
+    if is_due || matches!(moment, Moment::Stop(_)) || (is_before_tool && is_about_to_stage(call)) {
+        session.work_off(record, |entries: Vec<Entry>| {
+            work_on(entries.into_iter().filter_map(Entry::into_changed_file).collect(), work);
+        });
+    }
+    if is_before_tool {
+        for path in spelt_out(call) {
+            // At worst the file is left as the command wrote it.
+            let _ = session.push(record, &Entry::Announced(path.to_owned(), stamp(path)));
         }
-        Moment::AfterBatch if due_after_batch => take(),
-        Moment::Stop(_) => take(),
-        _ => None,
     }
 }
 
@@ -102,11 +96,13 @@ fn edited_now(call: &Call) -> Vec<PathBuf> {
     edits.iter().map(|edit| call.project.resolve(&edit.path, &call.project.cwd)).collect()
 }
 
-fn still_there<'a>(mut files: Vec<PathBuf>) -> Option<Moment<'a>> {
+fn work_on(mut files: Vec<PathBuf>, work: impl FnOnce(&Moment)) {
     files.sort();
     files.dedup();
     files.retain(|file| file.is_file());
-    (!files.is_empty()).then_some(Moment::Edited(files))
+    if !files.is_empty() {
+        work(&Moment::Edited(files));
+    }
 }
 
 fn is_about_to_stage(call: &Call) -> bool {

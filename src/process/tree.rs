@@ -52,6 +52,8 @@ impl Tree {
 
     /// Asks them to end, and gives the leader half a second to remove its locks. Windows cannot ask.
     pub fn interrupt(&mut self) {
+        #[cfg(target_os = "linux")]
+        end_runaways(self.leader.id(), self.leader.id());
         #[cfg(unix)]
         if self.leader.signal(libc::SIGTERM).is_ok() {
             for _ in (0..100).take_while(|_| matches!(self.exit_status(), Ok(None))) {
@@ -70,6 +72,23 @@ impl Drop for Tree {
     fn drop(&mut self) {
         // No file is put back while its tool can still write, and no zombie stays.
         let _ = self.leader.start_kill().and_then(|()| self.leader.inner_mut().wait());
+    }
+}
+
+/// Ends the descendants of `parent` that have left its process `group`, as with `setsid`.
+#[cfg(target_os = "linux")]
+fn end_runaways(parent: u32, group: u32) {
+    use rustix::process::{Pid, Signal, getpgid, kill_process};
+    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists: Vec<_> =
+        threads.flat_map(|it| std::fs::read_to_string(it.path().join("children"))).collect();
+    for child in lists.iter().flat_map(|list| list.split_whitespace()).flat_map(str::parse) {
+        end_runaways(child, group);
+        if let Some(child) = Pid::from_raw(child as i32)
+            && getpgid(Some(child)).ok() != Pid::from_raw(group as i32)
+        {
+            let _ = kill_process(child, Signal::KILL);
+        }
     }
 }
 

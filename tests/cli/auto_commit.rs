@@ -187,3 +187,25 @@ fn killed_in_the_middle_of_a_commit_it_loses_nothing() {
     assert_eq!(last_commit(&project), "chore: add a.ts \nA a.ts");
     assert_eq!(project.status(), "A  staged.ts\n");
 }
+
+#[test]
+fn it_waits_for_a_squash_merge_and_for_the_conflicts_of_a_stash() {
+    let squashing = Project::repository();
+    squashing.git(&["switch", "-qc", "topic"]);
+    squashing.write("topic.ts", "topic");
+    squashing.commit("feat: topic");
+    squashing.git(&["switch", "-q", "main"]);
+    squashing.git(&["merge", "--squash", "topic"]);
+
+    let conflicted = Project::repository().file("README.md", "stashed");
+    conflicted.git(&["stash", "-q"]);
+    conflicted.write("README.md", "committed");
+    conflicted.commit("docs: change");
+    assert!(!conflicted.command("git").args(["stash", "pop"]).output().unwrap().status.success());
+
+    for project in [squashing, conflicted] {
+        project.claude_writes(HOOK, "a.ts", "new");
+        assert!(project.hook(HOOK, stop()).for_person().contains("nothing was committed"));
+        assert!(project.status().contains("?? a.ts"));
+    }
+}

@@ -90,6 +90,8 @@ fn commit_files(
         let Some(repository) = at_rest(checkout) else {
             bail!("a merge, rebase or bisection is in progress")
         };
+        let conflicts = git::output(git::command(checkout)?.args(["ls-files", "--unmerged"]))?;
+        ensure!(conflicts.is_empty(), "there are unresolved conflicts");
         let Some(branch) = git::branch(&repository) else { bail!("HEAD is detached") };
         ensure!(!guard::refuses_commits_on(cx, &branch)?, "`no-commit-on` names {branch}");
         verdict = commit_check::judge_files(cx, checkout, &paths_of(&claudes))?;

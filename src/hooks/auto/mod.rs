@@ -19,7 +19,10 @@ const EXCLUDE: Opt = Opt::new("exclude", Kind::Patterns, "Paths to leave alone")
 
 /// The repository at `checkout`, unless a merge, rebase or the like is in progress there.
 fn at_rest(checkout: &Path) -> Option<git2::Repository> {
-    git::open(checkout).filter(|repository| repository.state() == git2::RepositoryState::Clean)
+    // A squash merge leaves nothing but its message to show for it.
+    let is_squashing =
+        |repository: &git2::Repository| repository.path().join("SQUASH_MSG").exists();
+    git::open(checkout).filter(|it| it.state() == git2::RepositoryState::Clean && !is_squashing(it))
 }
 
 fn paths_of<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Faults of one command, or of the script that it calls.
 
-use super::{SETTINGS, executable, ids, project, settings};
+use super::{SETTINGS, ids, project, settings};
 
 const SHELLS: (&str, &str) = ("PreToolUse", "Bash|PowerShell");
 const EDITS: (&str, &str) = ("PostToolUse", "Edit|Write");
@@ -191,7 +191,7 @@ fn scripts_in_every_language() {
 fn scripts_are_read_and_never_run() {
     let project = project()
         .file(SETTINGS, settings(&[("Stop", "", r#""$CLAUDE_PROJECT_DIR"/a.sh $(touch ran)"#)]));
-    executable(&project, "a.sh", "#!/bin/sh\ntouch ran\n");
+    super::executable(&project, "a.sh", "#!/bin/sh\ntouch ran\n");
     assert_eq!(ids(&project), "");
     assert_eq!(project.cli("doctor --fix").code + project.cli("migrate --write").code, 0);
     assert!(!project.path("ran").exists());

@@ -119,3 +119,28 @@ fn git_gives_back_its_locks_at_a_deadline() {
     assert!(project.hook(hook, after(edit("README.md"))).for_person().contains("timed out"));
     assert_eq!(litter(&project), [""; 0]);
 }
+
+#[test]
+fn a_format_that_was_killed_is_due_again() {
+    let project = Project::repository().config("[format]").file("go.mod", "").file("a.go", "a");
+    let project =
+        project.program("gofmt", "[ -e ~/pid ] && exec echo b; echo $$ >~/pid; exec sleep 600");
+    project.run(after(edit("a.go")));
+    interrupt(&project, start(&project, "run", batch()), "TERM");
+    project.run(stop());
+    assert_eq!(project.read("a.go"), "b\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_deadline_also_ends_a_child_in_a_session_of_its_own() {
+    let project =
+        Project::new().file("a.ts", "").program("slow", "setsid sleep 600 & echo $! >~/pid; wait");
+    assert!(
+        project
+            .hook("lint --run slow --timeout 1", after(edit("a.ts")))
+            .for_person()
+            .contains("timed out")
+    );
+    eventually("the child ends", || !is_running(&project.read("~/pid")));
+}
