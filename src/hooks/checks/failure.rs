@@ -11,6 +11,9 @@ use crate::state;
 /// Digests of the lines of failures.
 pub type Marks = HashSet<String>;
 
+/// In bytes. Of the rest of an output, the number of lines is compared.
+const MAX_COMPARED: usize = 100_000;
+
 /// What differs between runs of one failure, or moves with an edit elsewhere.
 const INCIDENTAL: [&str; 10] = [
     r"\b\d[\d.,]* ?(ns|µs|us|ms|s|secs?|seconds?|m|min)\b|duration_ms:? [\d.]+",
@@ -63,7 +66,7 @@ impl Failure {
         let incidental = Regex::new(&INCIDENTAL.join("|")).expect("the patterns are valid");
         let mut counts = HashMap::new();
         let mut marks = Marks::from([state::digest(&self.headline)]);
-        for line in self.output.lines().filter(|line| !output::is_noise(line)) {
+        for line in output::useful_part(&self.output, MAX_COMPARED).lines() {
             let line: String = incidental.replace_all(line, "").split_whitespace().collect();
             if !line.is_empty() {
                 let count = counts.entry(line.clone()).and_modify(|it| *it += 1).or_insert(1_u32);

@@ -111,7 +111,7 @@ fn join(lines: &[&str]) -> String {
     lines.iter().map(short).collect::<Vec<_>>().join("\n")
 }
 
-pub fn is_noise(line: &str) -> bool {
+fn is_noise(line: &str) -> bool {
     const STARTS: [&str; 10] = [
         "ok  \t",
         "?   \t",
