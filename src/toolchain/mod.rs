@@ -5,6 +5,7 @@ mod folder;
 pub mod in_place;
 mod invocation;
 mod node;
+mod poetry;
 mod program;
 
 use std::cell::RefCell;

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Trail, node};
+use super::{Trail, node, poetry};
 use crate::process::{self, Missing};
 
 /// Where a program is installed. PATH is the last resort for every kind.
@@ -76,7 +76,11 @@ impl Trail {
             self.folders_from(folder).flat_map(|it| [".venv", "venv"].map(|v| it.path.join(v)));
         let active = env::var_os("VIRTUAL_ENV").map(PathBuf::from).filter(|it| it.is_absolute());
         let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
-        let path = own.chain(active).find_map(|it| process::find_in(&it.join(scripts), name))?;
+        let cached = self.folders_from(folder).filter_map(poetry::environment);
+        let path = own
+            .chain(active)
+            .chain(cached)
+            .find_map(|it| process::find_in(&it.join(scripts), name))?;
         Some(Program::at(path))
     }
 }

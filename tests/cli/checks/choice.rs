@@ -124,6 +124,23 @@ fn mypy_checks_what_its_configuration_names() {
 }
 
 #[test]
+fn poetrys_environment_for_this_very_project_supplies_the_tool() {
+    let mut project = Project::new()
+        .file("pyproject.toml", "[tool.poetry]\nname = 'My-Shop'\n[tool.mypy]")
+        .file("poetry.lock", "");
+    let cache = project.path("~/cache");
+    for (name, sources) in [("a", "~/clone/src"), ("b", "src"), ("c", "trees/task/src")] {
+        let environment = format!("~/cache/pypoetry/virtualenvs/my-shop-{name}-py3.12");
+        let link = format!("{environment}/lib/python3.12/site-packages/my_shop.pth");
+        project.write(&link, project.path(sources).to_str().unwrap());
+        project = project
+            .program_at(&format!("{environment}/bin/mypy"), &format!("echo from {name}; exit 1"));
+    }
+    let reply = turn(&project.env("XDG_CACHE_HOME", cache), "typecheck", "src/a.py", "");
+    assert!(reply.reason().contains("from b"), "{reply}");
+}
+
+#[test]
 fn linters_that_share_a_folder_all_run() {
     let configs =
         [("web/eslint.config.js", ""), ("web/.oxlintrc.json", "{}"), ("biome.json", "{}")];
