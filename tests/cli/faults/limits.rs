@@ -40,7 +40,7 @@ fn a_failure_of_many_short_lines_takes_little_memory() {
     let script = "yes | head -n 2100000; echo end; exit 1";
     let project = Project::new().file("a.ts", "").program("flood", script);
     let reply = capped(&project, 80, "lint --run flood", "a.ts");
-    assert_eq!(reply.for_claude(), "flood failed:\ny\nend");
+    assert_eq!(reply.for_claude(), "flood failed:\ny\n[cut: 1837858 lines]\ny\nend");
 }
 
 #[test]
