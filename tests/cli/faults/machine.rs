@@ -171,7 +171,7 @@ fn on_a_full_disk_the_log_gets_a_whole_line_or_none() {
 #[ignore = "needs root, to mount"]
 fn with_a_read_only_home_hooks_work_and_init_names_the_cause() {
     let project = Project::repository()
-        .config("[protect]\n[lint]\nrun = 'false'\n[auto-stage]\n[log]\n[git-dirty]\n[format]\n[[format.tool]]\nfiles = '*.sql'\nrun = 'tidy'")
+        .config("[protect]\n[lint]\nrun = 'false'\n[run-tests]\nrun = 'false'\nblock = false\n[auto-stage]\n[log]\n[git-dirty]\n[format]\n[[format.tool]]\nfiles = '*.sql'\nrun = 'tidy'")
         .program("tidy", "echo tidy >$1")
         .program("gofmt", "tr a-z A-Z")
         .file("go.mod", "");
@@ -187,13 +187,15 @@ fn with_a_read_only_home_hooks_work_and_init_names_the_cause() {
     assert!(project.run(prompt("go")).is_silent());
     assert_eq!(project.run(edit(".env")).decision(), "deny");
     for (file, formatted) in [("a.go", "X\n"), ("a.sql", "tidy\n")] {
-        let reply = project.claude_writes("run", file, "x\n");
+        project.claude_writes("run", file, "x\n");
+        let reply = project.run(batch());
         assert!(reply.for_claude().contains("false failed"), "{reply}");
         assert_eq!(project.read(file), formatted);
     }
     assert!(project.run(batch()).is_silent());
     let reply = project.run(stop());
     assert!(reply.for_person().contains("uncommitted work"), "{reply}");
+    assert!(reply.for_person().contains("run-tests: false failed"), "{reply}");
     assert_eq!(litter(&project), [""; 0]);
 }
 

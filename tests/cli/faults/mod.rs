@@ -7,6 +7,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod machine;
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::harness::Project;
@@ -129,4 +130,18 @@ fn commands_at_once_lose_none_of_their_changes() {
     let config = project.read(".claude/hookbelt.toml");
     assert!(hooks.iter().all(|hook| config.contains(&format!("[{hook}]"))), "{config}");
     assert!(!project.cli("list").stdout.contains("will not run"));
+}
+
+#[test]
+fn state_goes_to_the_temp_folder_only_if_it_is_private_there() {
+    let project = Project::new().file("TODO.md", "- [ ] a");
+    let project = project.env("XDG_CACHE_HOME", "/dev/null");
+    let is_repeated = || {
+        project.hook("inject-todo --only-changes", prompt("go"));
+        !project.hook("inject-todo --only-changes", prompt("go")).is_silent()
+    };
+    assert!(!is_repeated());
+    let folder = project.bin.with_file_name("tmp").read_dir().unwrap().next().unwrap().unwrap();
+    std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o777)).unwrap();
+    assert!(is_repeated());
 }

@@ -98,10 +98,16 @@ impl Project {
         ["fifo", "device", "loop", "folder", "huge"]
     }
 
-    /// Leaves hookbelt nowhere to keep state, as a read-only home does. This holds for root too.
+    /// Leaves hookbelt nowhere to keep state, in the temp folder either. This holds for root too.
     pub fn without_state(self) -> Self {
         let project = self.file("~/not a folder", "");
         let blocked = project.path("~/not a folder");
+        #[cfg(unix)]
+        {
+            let user = std::os::unix::fs::MetadataExt::uid(&blocked.metadata().unwrap());
+            std::fs::write(project.bin.with_file_name("tmp").join(format!("hookbelt-{user}")), "")
+                .unwrap();
+        }
         project.env("XDG_CACHE_HOME", &blocked).env("LOCALAPPDATA", &blocked)
     }
 

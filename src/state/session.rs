@@ -1,79 +1,21 @@
-//! What hookbelt remembers between calls. It is private to the user, and losing it costs nothing.
+//! Named values that last as long as one conversation.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::fs::{self, File};
+use std::hash::Hash;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{cache_folder, create_private, digest, open_locked};
 
 const MAX_VALUE_BYTES: u64 = 64 << 20;
 const KEEP_SESSIONS_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
-/// hookbelt's place in the system's cache folder. It may not exist yet.
-pub fn cache_folder() -> Result<PathBuf> {
-    system_folder("XDG_CACHE_HOME", ".cache", "Library/Caches")
-}
-
-/// hookbelt's place in the system's data folder, for what a person may come back for.
-pub fn data_folder() -> Result<PathBuf> {
-    system_folder("XDG_DATA_HOME", ".local/share", "Library/Application Support")
-}
-
-fn system_folder(xdg_variable: &str, on_linux: &str, on_macos: &str) -> Result<PathBuf> {
-    let (variable, in_home) = match std::env::consts::OS {
-        "windows" => ("LOCALAPPDATA", r"AppData\Local"),
-        "macos" => (xdg_variable, on_macos),
-        _ => (xdg_variable, on_linux),
-    };
-    let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let folder = named.or_else(|| Some(std::env::home_dir()?.join(in_home)));
-    Ok(folder.context("there is no home folder")?.join("hookbelt"))
-}
-
-/// Creates `folder` and its parents so that only this user can enter them.
-pub fn create_private(folder: &Path) -> Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(folder)
-        .with_context(|| format!("cannot create {}", folder.display()))
-}
-
-/// A short file name that stands for `value`.
-pub fn digest(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
-}
-
-/// Waits for the lock called `name`, across all sessions. Dropping the file releases it.
-pub fn lock(name: impl Hash) -> Result<File> {
-    let folder = cache_folder()?.join("locks");
-    create_private(&folder)?;
-    open_locked(&folder.join(digest(name)))
-}
-
-fn open_locked(path: &Path) -> Result<File> {
-    let opened = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path);
-    let lock = |file: File| {
-        // Two names for one device would have us wait for our own lock.
-        ensure!(file.metadata()?.is_file(), "it is not a regular file");
-        file.lock()?;
-        Ok(file)
-    };
-    opened
-        .map_err(Into::into)
-        .and_then(lock)
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Named values that last as long as one conversation. A damaged one reads as absent.
+/// A damaged value reads as absent.
 pub struct Session<'a> {
     id: &'a str,
 }
@@ -85,6 +27,13 @@ impl<'a> Session<'a> {
 
     pub fn has(&self, name: impl Hash) -> bool {
         self.open_existing(name).is_some()
+    }
+
+    pub fn is_damaged(&self, name: impl Hash) -> bool {
+        let bytes =
+            self.open_existing(name).map(|mut file| read_all(&mut file)).unwrap_or_default();
+        let mut lines = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+        lines.any(|line| serde_json::from_slice::<IgnoredAny>(line).is_err())
     }
 
     pub fn get<T: DeserializeOwned>(&self, name: impl Hash) -> Option<T> {
