@@ -1,13 +1,14 @@
 //! One folder, and what its manifests and configuration files say.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use crate::files;
+use crate::{files, text};
 
 const NPM_DEPENDENCIES: [&str; 3] = ["devDependencies", "dependencies", "optionalDependencies"];
 const PYTHON_DEPENDENCIES: [&str; 9] = [
@@ -31,15 +32,16 @@ const REQUIREMENTS: [&str; 7] = [
     "Pipfile",
 ];
 
-/// A file that cannot be read says nothing here: the tool that owns it will name the cause.
+/// A file that cannot be read says nothing here. See [`super::Trail::require_readable`].
 pub struct Folder {
     pub path: PathBuf,
     documents: RefCell<HashMap<String, Rc<Value>>>,
+    flaw: OnceCell<String>,
 }
 
 impl Folder {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), documents: RefCell::default() }
+        Self { path: path.to_owned(), documents: RefCell::default(), flaw: OnceCell::new() }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -47,22 +49,48 @@ impl Folder {
     }
 
     pub fn text(&self, name: &str) -> String {
-        files::read_text(&self.path.join(name)).ok().flatten().unwrap_or_default()
+        self.read(name).unwrap_or_default()
     }
 
     /// A TOML file, or JSON with comments, as one kind of tree. Null if there is none.
     pub fn document(&self, name: &str) -> Rc<Value> {
-        let parse = || match self.text(name) {
-            text if text.is_empty() => None,
-            text if name.ends_with(".toml") => toml::from_str(&text).ok(),
-            text => {
-                let parsed =
-                    jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default());
-                parsed.ok()?.value.map(Value::from)
-            }
+        let parse = || {
+            self.parse(name).unwrap_or_else(|error| {
+                self.flaw.get_or_init(|| format!("{error:#}"));
+                Value::Null
+            })
         };
         let mut known = self.documents.borrow_mut();
-        known.entry(name.to_owned()).or_insert_with(|| Rc::new(parse().unwrap_or_default())).clone()
+        known.entry(name.to_owned()).or_insert_with(|| Rc::new(parse())).clone()
+    }
+
+    /// What was wrong with a document that has been asked for.
+    pub(super) fn flaw(&self) -> Option<&String> {
+        self.flaw.get()
+    }
+
+    fn read(&self, name: &str) -> Result<String> {
+        let bytes = files::read(&self.path.join(name))?.unwrap_or_default();
+        Ok(files::decode_loosely(&bytes).into_owned())
+    }
+
+    fn parse(&self, name: &str) -> Result<Value> {
+        let text = self.read(name)?;
+        let at_line = |line: usize| format!("{}:{line}", self.path.join(name).display());
+        if text.is_empty() {
+            return Ok(Value::Null);
+        }
+        if name.ends_with(".toml") {
+            return toml::from_str(&text).map_err(|error| {
+                let line = text::line_at(&text, error.span().map_or(0, |span| span.start));
+                anyhow!("{}: this is not TOML: {}", at_line(line), error.message())
+            });
+        }
+        let parsed = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
+            .map_err(|it| {
+                anyhow!("{}: this is not JSON: {}", at_line(it.line_display()), it.kind())
+            })?;
+        Ok(parsed.value.map(Value::from).unwrap_or_default())
     }
 
     /// The texts in the list at a JSON pointer in a document.

@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Result, anyhow};
 pub use evidence::{BIOME_CONFIGURATIONS, Found, Sign, Tool, biome_enables};
 pub use folder::{Folder, texts};
 use git2::Repository;
@@ -109,6 +110,12 @@ impl Trail {
 
     pub fn nearest_with(&self, name: &str) -> Option<&Folder> {
         self.folders().find(|folder| folder.has(name))
+    }
+
+    /// For when no tool was found: the sign of one may be in a file that could not be read. A tool
+    /// that was found names such a cause itself.
+    pub fn require_readable(&self) -> Result<()> {
+        self.folders().find_map(Folder::flaw).map_or(Ok(()), |flaw| Err(anyhow!("{flaw}")))
     }
 
     /// Whether the file has one of the extensions or names in a list separated by spaces.

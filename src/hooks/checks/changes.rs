@@ -65,6 +65,11 @@ impl Changes<'_> {
         }
     }
 
+    /// For when notes are damaged, so that no change goes unchecked.
+    pub fn suspect_everything(&self) {
+        let _ = self.cx.session().set(self.key("first command"), &SystemTime::UNIX_EPOCH);
+    }
+
     pub fn note_command(&self) {
         self.look_back_to(now_for_files);
         let effects = self.cx.script().into_iter().flat_map(|script| &script.effects);
@@ -85,6 +90,9 @@ impl Changes<'_> {
     /// The changed files that concern the check, deleted ones too. The record starts afresh.
     pub fn take(&self, bookmark: Option<&mut Bookmark>) -> Result<Vec<PathBuf>> {
         let session = self.cx.session();
+        if ["edited", "first command"].into_iter().any(|name| session.is_damaged(self.key(name))) {
+            self.suspect_everything();
+        }
         let mut changed: Vec<PathBuf> = session.take(self.key("edited"));
         let mut since = session.get::<SystemTime>(self.key("first command"));
         if since.is_some() {

@@ -110,6 +110,13 @@ impl<'a> Chooser<'a> {
             rows = self.check.rows.to_vec();
         }
         let mut found = trail.detect(&rows);
+        if found.is_empty()
+            && let Err(error) = trail.require_readable()
+        {
+            let (name, reason) =
+                ("the project's tool".into(), "its settings cannot be read".into());
+            return vec![Choice { name, reason, plan: Err(error) }];
+        }
         if !self.check.runs_every_tool {
             found.truncate(1);
         }

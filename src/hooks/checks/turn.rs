@@ -201,7 +201,14 @@ impl Turn<'_> {
     }
 
     fn recall(&self) -> Memory {
-        self.cx.session().get(("memory", self.check.name)).unwrap_or_default()
+        let (session, key) = (self.cx.session(), ("memory", self.check.name));
+        session.get(key).unwrap_or_else(|| {
+            if !self.cx.is_rehearsal && session.is_damaged(key) {
+                self.changes().suspect_everything();
+                let _ = session.set(key, &Memory::default());
+            }
+            Memory::default()
+        })
     }
 
     fn remember(&self, change: impl FnOnce(&mut Memory)) {

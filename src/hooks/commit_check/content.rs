@@ -66,7 +66,7 @@ pub fn text_of(objects: &Odb, blob: Option<Oid>) -> String {
         return String::new();
     };
     // A token is ASCII, so it survives in text of another encoding.
-    let text = encoding_rs::UTF_8.decode(blob.data()).0;
+    let text = files::decode_loosely(blob.data());
     if text.contains('\0') { String::new() } else { text.replace("\r\n", "\n") }
 }
 

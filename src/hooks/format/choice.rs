@@ -84,7 +84,7 @@ impl<'a> Chooser<'a> {
                 return self.plan(trail, row, trail.root(), "`with` names it".into());
             }
         }
-        Ok(None)
+        trail.require_readable().map(|()| None)
     }
 
     fn plan(

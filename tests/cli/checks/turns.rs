@@ -270,7 +270,7 @@ fn fifty_edits_at_once_all_reach_the_check() {
 }
 
 #[test]
-fn corrupt_state_costs_nothing() {
+fn corrupt_state_costs_one_more_check() {
     let project = with_tests(Project::new(), FAIL);
     let cache = project.path("~/cache");
     let project = project.env("XDG_CACHE_HOME", &cache);
@@ -279,15 +279,15 @@ fn corrupt_state_costs_nothing() {
     for file in fs::read_dir(session.path()).unwrap() {
         fs::write(file.unwrap().path(), b"{\"unsettled\": \xff").unwrap();
     }
-    assert!(project.hook(HOOK, stop()).is_silent());
-    assert_eq!(turn(&project, HOOK, "a.go", "2").decision(), "block");
+    assert_eq!(project.hook(HOOK, stop()).decision(), "block");
+    assert_eq!(project.hook(HOOK, stop()).decision(), "pass");
 }
 
 #[test]
 fn with_no_place_for_state_it_still_checks_and_cannot_loop() {
     let project = with_tests(Project::new(), FAIL).file("~/transcript", r#"{"type":"tool_use"}"#);
-    let (cache, transcript) = (project.path("go.mod/cache"), project.path("~/transcript"));
-    let project = project.env("XDG_CACHE_HOME", cache);
+    let transcript = project.path("~/transcript");
+    let project = project.without_state();
     let transcript = json!({ "transcript_path": transcript });
     change(&project, "1");
     assert_eq!(project.hook(HOOK, with(stop(), transcript.clone())).decision(), "block");

@@ -145,3 +145,59 @@ fn state_goes_to_the_temp_folder_only_if_it_is_private_there() {
     std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o777)).unwrap();
     assert!(is_repeated());
 }
+
+#[test]
+fn no_damaged_note_lets_unchecked_work_be_committed() {
+    let turn = |stops: usize| {
+        let config = "[auto-commit]\n[run-tests]\nrun = 'false'";
+        let project = Project::repository().file("~/.claude/hookbelt.toml", config);
+        project.run(prompt("go"));
+        project.claude_writes("run", "a.py", "new");
+        (0..stops).for_each(|_| drop(project.run(stop())));
+        let home = glob::Pattern::escape(project.home.to_str().unwrap());
+        let notes = glob::glob(&format!("{home}/**/hookbelt/sessions/*/*")).unwrap();
+        (notes.map(Result::unwrap).collect::<Vec<_>>(), project)
+    };
+    for stops in [0, 1] {
+        for damaged in 0..turn(stops).0.len() {
+            let (notes, project) = turn(stops);
+            std::fs::write(&notes[damaged], "{\"x").unwrap();
+            project.run(stop());
+            assert_eq!(project.status(), "?? a.py\n", "note {damaged} after {stops} stops");
+        }
+    }
+}
+
+#[test]
+fn a_manifest_that_hides_the_tests_is_named_and_holds_back_the_commit() {
+    for (manifest, content, source, cause) in [
+        (
+            "pyproject.toml",
+            &b"[tool.pytest.ini_options]\nx = ["[..],
+            "a.py",
+            "pyproject.toml:2: this is not TOML",
+        ),
+        (
+            "package.json",
+            b"{\"scripts\": {\"test\": \"x\"}",
+            "a.js",
+            "package.json:1: this is not JSON",
+        ),
+        (
+            "package.json",
+            b"{\"author\": \"Jos\xe9\", \"scripts\": {\"test\": \"x\"}}",
+            "a.js",
+            "npm",
+        ),
+    ] {
+        let project = Project::repository()
+            .file("~/.claude/hookbelt.toml", "[auto-commit]\n[run-tests]\nblock = false")
+            .file(manifest, content)
+            .program("npm", "exit 1");
+        project.run(prompt("go"));
+        project.claude_writes("run", source, "new");
+        let reply = project.run(stop());
+        let told = reply.for_person();
+        assert!(told.contains(cause) && told.contains("nothing was committed"), "{reply}");
+    }
+}

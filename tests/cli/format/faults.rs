@@ -218,16 +218,16 @@ fn odd_things_where_a_file_is_expected_are_no_obstacle() {
     project.link("ruff.toml", "ruff.toml");
     project.link("deno.json", "/dev/zero");
     project.write("a.py", "x");
-    for file in ["pipe.go", "loop.go", "gone.go", "a.py"] {
+    for file in ["pipe.go", "loop.go", "gone.go"] {
         assert!(edited(&project, file).is_silent(), "{file}");
     }
+    assert!(edited(&project, "a.py").for_person().contains("cannot read"));
     assert!(edited(&project, "huge.go").for_person().ends_with("it is larger than 16 MiB"));
 }
 
 #[test]
 fn formatting_needs_no_place_for_state() {
-    let project =
-        with_tidy("echo tidy >$1").file("~/.cache", "a file, so nothing can be created in it");
+    let project = with_tidy("echo tidy >$1").without_state();
     project.write("a.sql", "messy\n");
     project.run(after(edit("a.sql")));
     assert_eq!(project.read("a.sql"), "tidy\n");
