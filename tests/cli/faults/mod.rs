@@ -46,9 +46,7 @@ fn a_write_that_fails_half_way_loses_nothing() {
 
 #[test]
 fn guards_and_set_up_work_where_no_state_can_be_kept() {
-    let project = ["~/.cache", "~/Library", "~/AppData"]
-        .into_iter()
-        .fold(Project::new(), |it, name| it.file(name, ""));
+    let project = Project::new().without_state();
     assert_eq!(project.cli("add protect").code, 0);
     assert_eq!(project.run(edit(".env")).decision(), "deny");
     assert_eq!(project.cli("remove protect").code, 0);

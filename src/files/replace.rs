@@ -1,122 +1,18 @@
-//! Reading people's files with limits, and replacing them without losing anything.
+//! Replacing a file without losing anything.
 
-use std::borrow::Cow;
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use super::append::append;
+use super::read::{MAX_FILE_MIB, read};
 use crate::project::paths;
 use crate::state;
 
-/// The largest file that is read whole.
-pub const MAX_FILE_MIB: u64 = 16;
 const DRAFT_PREFIX: &str = ".hookbelt-draft-";
-
-/// The bytes of a regular file, or `None` if there is none at `path`.
-pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let mut options = OpenOptions::new();
-    // Opening a FIFO would wait for a writer.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    match options.read(true).open(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
-        opened => read_regular(opened)
-            .map(Some)
-            .with_context(|| format!("cannot read {}", path.display())),
-    }
-}
-
-fn read_regular(opened: io::Result<File>) -> Result<Vec<u8>> {
-    let file = opened?;
-    let metadata = file.metadata()?;
-    ensure!(metadata.is_file(), "it is not a regular file");
-    ensure!(metadata.len() <= MAX_FILE_MIB << 20, "it is larger than {MAX_FILE_MIB} MiB");
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// When a file was last written or, where the system tells, moved or replaced.
-pub fn last_change(metadata: &Metadata) -> SystemTime {
-    // Copying and unpacking may keep the old modification time, but cannot keep this one.
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        let since_epoch =
-            Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-        SystemTime::UNIX_EPOCH + since_epoch
-    }
-    #[cfg(not(unix))]
-    metadata.modified().ok().max(metadata.created().ok()).unwrap_or(SystemTime::UNIX_EPOCH)
-}
-
-/// The text of a file saved as UTF-8, or as UTF-16 with a BOM. `None` if there is no file.
-pub fn read_text(path: &Path) -> Result<Option<String>> {
-    read(path)?.map(|bytes| decode(&bytes, path)).transpose()
-}
-
-/// `bytes` as text; `path` only names them in the error.
-pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
-    let (text, _, malformed) = UTF_8.decode(bytes);
-    ensure!(
-        !malformed && !text.contains('\0'),
-        "cannot read {}: its encoding is not UTF-8 (GBK or another code page?). Save it as UTF-8",
-        path.display()
-    );
-    Ok(text.into_owned())
-}
-
-/// `bytes` as text that is only looked at, so that stray bytes of another encoding do no harm.
-pub fn decode_loosely(bytes: &[u8]) -> Cow<'_, str> {
-    UTF_8.decode(bytes).0
-}
-
-/// A regular file, locked until it is dropped. A new one is private, and gets its folders.
-pub fn open_to_append(path: &Path) -> Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::OpenOptionsExt;
-        options.mode(0o600).custom_flags(libc::O_NONBLOCK);
-    }
-    // Windows locks no file that is open for appending alone.
-    options.read(true).append(true).create(true);
-    let open = || -> Result<File> {
-        let file = options.open(path).or_else(|_| {
-            fs::create_dir_all(path.parent().unwrap_or(path))?;
-            options.open(path)
-        })?;
-        ensure!(file.metadata()?.is_file(), "it is not a regular file");
-        file.lock()?;
-        Ok(file)
-    };
-    open().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Adds all of `bytes` to the end of a file or, as on a full disk, none.
-pub fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
-    let old_length = file.seek(SeekFrom::End(0))?;
-    file.write_all(bytes).inspect_err(|_| drop(file.set_len(old_length)))
-}
-
-/// Adds whole `lines` in UTF-8 to a text file, whose last line may lack its end.
-pub fn append_lines(file: &mut File, lines: &str) -> Result<()> {
-    let (mut start, mut last) = ([0; 2], [b'\n']);
-    if file.seek(SeekFrom::End(-1)).is_ok() {
-        file.read_exact(&mut last)?;
-        file.rewind()?;
-        let _ = file.read_exact(&mut start);
-    }
-    ensure!(Encoding::for_bom(&start).is_none(), "it is saved as UTF-16. Save it as UTF-8");
-    let separator = if last == *b"\n" { "" } else { "\n" };
-    Ok(append(file, [separator, lines].concat().as_bytes())?)
-}
 
 /// Takes up `bytes` of the disk that holds `folder` until the result is dropped. Only a full disk is
 /// an error: whatever else stands in the way, the writer that follows will name.
@@ -127,36 +23,6 @@ pub fn reserve_room(folder: &Path, bytes: u64) -> Result<Option<File>> {
     let full = [ErrorKind::StorageFull, ErrorKind::QuotaExceeded];
     ensure!(!nameless.as_ref().is_err_and(|it| full.contains(&it.kind())), "the disk is full");
     Ok(nameless.ok())
-}
-
-/// A text file that is written back in the encoding that it was saved in.
-pub struct TextFile {
-    pub path: PathBuf,
-    /// `None` if the file does not exist yet.
-    pub text: Option<String>,
-    bom: Option<&'static Encoding>,
-}
-
-impl TextFile {
-    pub fn open(path: &Path) -> Result<Self> {
-        let bytes = read(path)?;
-        Ok(Self {
-            path: path.to_owned(),
-            text: bytes.as_deref().map(|bytes| decode(bytes, path)).transpose()?,
-            bom: bytes.as_deref().and_then(Encoding::for_bom).map(|(encoding, _)| encoding),
-        })
-    }
-
-    pub fn save(&self, text: &str) -> Result<()> {
-        let marked = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
-        let bytes: Cow<[u8]> = match self.bom {
-            None => text.as_bytes().into(),
-            Some(bom) if bom == UTF_16LE => marked().flat_map(u16::to_le_bytes).collect(),
-            Some(bom) if bom == UTF_16BE => marked().flat_map(u16::to_be_bytes).collect(),
-            Some(_) => format!("\u{feff}{text}").into_bytes().into(),
-        };
-        replace(&self.path, &bytes)
-    }
 }
 
 /// Gives `path` this content in one step, keeping its mode, owner and links. Creates what is missing.

@@ -1,0 +1,39 @@
+//! A text file that is written back in the encoding that it was saved in.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+use super::read::{decode, read};
+use super::replace::replace;
+
+pub struct TextFile {
+    pub path: PathBuf,
+    /// `None` if the file does not exist yet.
+    pub text: Option<String>,
+    bom: Option<&'static Encoding>,
+}
+
+impl TextFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = read(path)?;
+        Ok(Self {
+            path: path.to_owned(),
+            text: bytes.as_deref().map(|bytes| decode(bytes, path)).transpose()?,
+            bom: bytes.as_deref().and_then(Encoding::for_bom).map(|(encoding, _)| encoding),
+        })
+    }
+
+    pub fn save(&self, text: &str) -> Result<()> {
+        let marked = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+        let bytes: Cow<[u8]> = match self.bom {
+            None => text.as_bytes().into(),
+            Some(bom) if bom == UTF_16LE => marked().flat_map(u16::to_le_bytes).collect(),
+            Some(bom) if bom == UTF_16BE => marked().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => format!("\u{feff}{text}").into_bytes().into(),
+        };
+        replace(&self.path, &bytes)
+    }
+}
