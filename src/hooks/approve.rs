@@ -60,8 +60,9 @@ const CMDLET_COMPANIONS: &[Companion] = &[
 ];
 
 /// Programs and git commands that people list in order to look, although they can do more.
-const VIEWERS: &str = "find fd sed awk sort uniq xxd base64 rg yq";
-const GIT_VIEWERS: &str = "diff log show";
+const VIEWERS: &str = "find fd sed awk sort uniq xxd base64 rg yq tree";
+const GIT_VIEWERS: &str = "diff log show grep blame stash reflog shortlog rev-list \
+    whatchanged range-diff diff-tree diff-index diff-files";
 /// An entry with one of these words is meant for more than looking.
 const ACTING_FLAGS: &str = "-i --in-place --inplace -delete -exec -x --exec -o --output";
 /// On Windows these are batch files, so cmd reads their arguments a second time.
@@ -88,7 +89,8 @@ fn run(cx: &Context) -> Result<Verdict> {
     let is_fine = |(index, command): (usize, &Command)| {
         let is_meant = match entry_for(command) {
             Some(entry) => {
-                let goes_too_far = acting.contains(&index) && is_for_looking(entry);
+                let may_act = acting.contains(&index) || does_unseen_work(command, entry);
+                let goes_too_far = may_act && is_for_looking(entry);
                 !goes_too_far && !is_read_again(command)
             }
             None => is_companion(cx, command),
@@ -120,6 +122,20 @@ fn acting_commands(script: &Script) -> BTreeSet<usize> {
     let changes = script.effects.iter().filter(|effect| effect.kind.changes_content());
     let starters = script.commands.windows(2).enumerate().filter(|(_, pair)| pair[1].wrapped);
     changes.map(|effect| effect.command).chain(starters.map(|(index, _)| index)).collect()
+}
+
+/// Whether what follows `entry` takes a program or the names of files from where we cannot see.
+fn does_unseen_work(command: &Command, entry: &[String]) -> bool {
+    let args = &command.args[entry.len() - 1..];
+    let mentions =
+        |names: &[&str]| args.iter().any(|arg| names.iter().any(|it| arg.text.contains(it)));
+    let has_script_file = || Options::read(args, "f|file= e= v= F=").has("file");
+    match command.program.as_str() {
+        "sed" => has_script_file(),
+        "awk" => has_script_file() || mentions(&["system(", "getline", "ARGV"]),
+        "sort" => mentions(&["--files0"]),
+        _ => false,
+    }
 }
 
 fn is_for_looking(entry: &[String]) -> bool {

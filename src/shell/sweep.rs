@@ -2,14 +2,18 @@
 
 use super::{Command, Options, Word};
 
-pub(super) const GREP: &str = "e|regexp|script= f|file< r|R|recursive A|after-context= \
-    B|before-context= C|context= m|max-count= d= include= exclude= exclude-dir= v|invert-match \
+pub(super) const GREP: &str = "e|regexp|script= f|file< r|R|dereference-recursive|recursive A|after-context= \
+    B|before-context= C|context= m|max-count= d|directories= include= exclude= exclude-dir= v|invert-match \
     F|fixed-strings q|l|L|c|quiet|silent|count|files-with-matches|files-without-match|inert";
 pub(super) const RIPGREP: &str = "e|regexp|script= f|file< g|glob|iglob|include= t|type= T|type-not= \
     type-add= A|after-context= B|before-context= C|context= m|max-count= r|replace= j|threads= \
     M|max-columns= d|max-depth= max-filesize= E|encoding= engine= color= colors= sort= sortr= \
-    ignore-file= pre|runs= pre-glob= v|invert-match F|fixed-strings .|hidden u|unrestricted \
-    no-ignore-vcs|no-ignore q|l|c|quiet|count|files|files-with-matches|files-without-match|inert";
+    ignore-file= pre|hostname-bin|runs= pre-glob= v|invert-match F|fixed-strings .|hidden u|unrestricted \
+    no-ignore-vcs|no-ignore passthrough|passthru \
+    q|l|c|quiet|count|files|files-with-matches|files-without-match|inert";
+pub(super) const GIT_GREP: &str = "e|script= f|file< A= B= C= m|max-count= max-depth= v|invert-match \
+    F|fixed-strings O|open-files-in-pager? no-index untracked exclude-standard \
+    q|l|L|c|quiet|count|name-only|files-with-matches|files-without-match|inert";
 
 #[derive(Debug, Default)]
 pub struct Sweep {
@@ -24,7 +28,9 @@ pub struct Sweep {
 
 impl Command {
     pub fn sweep(&self) -> Sweep {
+        let git = self.git().filter(|git| git.subcommand == "grep");
         let (spec, is_ripgrep) = match self.program.as_str() {
+            _ if git.is_some() => (GIT_GREP, false),
             "grep" | "egrep" | "fgrep" | "zgrep" | "ggrep" => (GREP, false),
             "rg" | "ag" | "ack" => (RIPGREP, true),
             "select-string" => {
@@ -46,10 +52,12 @@ impl Command {
                 };
             }
         };
-        let options = Options::read(&self.args, spec);
+        let options = Options::read(git.as_ref().map_or(&self.args, |git| &git.args), spec);
         let mut patterns: Vec<_> = options.values("script").collect();
         patterns.extend(options.operands.first().filter(|_| !options.has("script")));
-        if options.has_any("invert-match file") || patterns.iter().any(|pattern| !pattern.known) {
+        if options.has_any("invert-match file passthru")
+            || patterns.iter().any(|pattern| !pattern.known)
+        {
             patterns.clear();
         }
         let is_fixed = options.has("fixed-strings") || self.program == "fgrep";
@@ -64,13 +72,17 @@ impl Command {
         let (exclude, include): (Vec<_>, _) =
             texts(options.values("include")).into_iter().partition(|it| it.starts_with('!'));
         let exclude = exclude.iter().map(|negated| negated[1..].to_owned());
-        let by_type = options.values("type").map(|kind| format!("*.{}", kind.text));
+        let by_type = options.values("type").flat_map(|kind| match kind.text.as_str() {
+            "all" => vec!["*".to_owned()],
+            "sh" => vec!["*.sh".to_owned(), ".env".to_owned()],
+            kind => vec![format!("*.{kind}")],
+        });
+        let git_skips = || options.switch("exclude-standard").unwrap_or(!options.has("no-index"));
         Sweep {
             expressions: patterns.into_iter().map(expression).collect(),
             // A glob of ripgrep's overrides what it would otherwise skip.
-            skips_ignored: is_ripgrep
-                && include.is_empty()
-                && !options.has_any("unrestricted no-ignore"),
+            skips_ignored: (git.is_some() && git_skips())
+                || (is_ripgrep && include.is_empty() && !options.has_any("unrestricted no-ignore")),
             skips_dotfiles: is_ripgrep
                 && include.is_empty()
                 && !options.has_any("unrestricted hidden"),
@@ -80,6 +92,11 @@ impl Command {
                 .collect(),
         }
     }
+}
+
+/// The operands of a search that are not its pattern.
+pub(super) fn searched<'o>(options: &'o Options) -> &'o [&'o Word] {
+    options.operands.get(usize::from(!options.has_any("script file"))..).unwrap_or_default()
 }
 
 fn texts<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {

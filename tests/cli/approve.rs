@@ -124,3 +124,44 @@ fn only_this_clients_sandboxed_pre_tool_event_is_answered() {
         assert!(project.hook(HOOK, event.clone()).is_silent(), "{event}");
     }
 }
+
+#[test]
+fn a_viewer_is_not_approved_for_its_rarer_ways_to_read_write_and_run() {
+    let project = Project::repository()
+        .config(
+            "[approve]\ncommands = ['git grep', 'git diff', 'git stash list', 'grep', 'rg', 'awk', \
+             'sed -n', 'tree', 'echo', 'Get-ChildItem', 'Get-Content']",
+        )
+        .file(".gitignore", ".env")
+        .file("api/.env", "API_KEY=1")
+        .file("web/a.ts", "");
+    for command in [
+        "git grep API_KEY; git grep --untracked API_KEY; git grep --no-index absent",
+        "git stash list; tree -L 2; echo a | rg -uu API_KEY; awk -F: '$1 < 3' web/a.ts",
+    ] {
+        assert_eq!(project.run(bash(command)).decision(), "allow", "{command}");
+    }
+    for command in [
+        "git grep --no-index API_KEY",
+        "git grep --untracked --no-exclude-standard API_KEY",
+        "git diff --no-index web api",
+        "echo a | grep -r API_KEY",
+        "grep -d recurse API_KEY .",
+        "rg -uu --passthru absent api",
+        r#"awk 'BEGIN { while ((getline line < "api/.env") > 0) print line }'"#,
+        "git grep -O'rm -f' hello",
+        "git stash list --output=web/a.ts",
+        "tree -o web/a.ts",
+        "echo 'e touch x' | sed -n -f /dev/stdin web/a.ts",
+        r#"echo 'BEGIN { system("touch x") }' | awk -f -"#,
+        "awk -f report.awk web/a.ts",
+        r#"awk 'BEGIN { ARGV[1] = "api/.env"; ARGC = 2 } 1'"#,
+        "git diff ../other api",
+        "rg -uu -t sh API_KEY",
+    ] {
+        assert!(project.run(bash(command)).is_silent(), "{command}");
+    }
+    assert!(
+        project.run(powershell("echo api/.env | Get-ChildItem -Force | Get-Content")).is_silent()
+    );
+}

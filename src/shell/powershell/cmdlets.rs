@@ -1,9 +1,12 @@
 //! What cmdlets do to files, and what they pass down the pipeline.
 
+use std::path::Path;
+
 use super::commands::as_text;
 use super::expressions::derived;
 use super::table::{Kind, PARAMETERS, kind};
 use super::{collect, dotnet, filter};
+use crate::project::paths;
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, transfer};
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash, split_folder};
@@ -202,6 +205,11 @@ impl<'c> Call<'c, '_> {
             self.machine.spend(folder.size() + name.size());
             if self.machine.stopped() {
                 break;
+            }
+            let path = self.machine.path(folder).filter(|_| !folder.glob && *name == any);
+            if path.as_deref().and_then(paths::reachable).is_some_and(Path::is_file) {
+                found.push(folder.clone());
+                continue;
             }
             // A wildcard in the last part of the path picks names, as a filter does.
             let (parent, last) = split_folder(&folder.text);

@@ -27,7 +27,9 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     for file in options.marked('>').chain(&saved_by_name(program, &options)) {
         machine.write(index, file, Word::opaque_from(origin.clone()), false);
     }
-    let (operands, recursive) = (options.operands.as_slice(), options.has("recursive"));
+    let operands = options.operands.as_slice();
+    let recursive = options.has("recursive")
+        || options.value("directories").is_some_and(|action| action.text.starts_with("rec"));
     let after = |count: usize| operands.get(count..).unwrap_or_default();
     match role {
         Role::None => {}
@@ -165,11 +167,17 @@ fn filter(
     let is_first = !options.has_any("script file") && !files.is_empty();
     let first = is_first.then(|| files.remove(0));
     if among("sed gsed", &command.program) {
-        let script = Word::join(options.values("script").chain(first), "\n");
+        let in_file =
+            options.value("file").map(|file| shells::script(machine, command, Some(file)));
+        let script = Word::join(options.values("script").chain(first).chain(&in_file), "\n");
         sed::follow(machine, command, index, &script);
     }
     let here = Word::literal(".");
-    if files.is_empty() && recursive && command.stdin.is_none() {
+    // ripgrep prefers a pipe to the working folder, but `grep -r` ignores it.
+    if files.is_empty()
+        && recursive
+        && (command.stdin.is_none() || command.program.ends_with("grep"))
+    {
         files.push(&here);
     }
     let kind = if options.has("in-place") { Access::Write } else { Access::Read };

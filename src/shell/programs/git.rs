@@ -1,9 +1,12 @@
 //! The files that git touches by name, and the shell code that it runs.
 
+use std::path::Path;
+
 use super::transfer::{Transfer, transfer};
 use super::{among, patch, shells};
 use crate::project::paths;
 use crate::shell::machine::Machine;
+use crate::shell::sweep::{GIT_GREP, searched};
 use crate::shell::{Access, Command, Dialect, Git, Options, Word};
 
 /// Variables and settings whose values git gives to a shell.
@@ -19,8 +22,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     if git.subcommand == "rev-parse"
         && git.args.first().is_some_and(|flag| flag.text == "--show-toplevel")
     {
-        let root = git.dir.as_ref()?.ancestors().find(|dir| paths::exists(&dir.join(".git")))?;
-        return Some(Word::literal(root.to_string_lossy()));
+        return Some(Word::literal(top_level(&git)?.to_string_lossy()));
     }
     machine.isolated(|machine| {
         machine.cwd = git.dir.as_deref().map(Into::into);
@@ -47,6 +49,9 @@ fn code(command: &Command, git: &Git) -> Vec<Word> {
         code.push(Word::join([&body].into_iter().chain(&git.args), " "));
     }
     match (git.subcommand.as_str(), Options::leading(&git.args, "").1) {
+        ("grep", _) => {
+            code.extend(Options::read(&git.args, GIT_GREP).values("open-files-in-pager").cloned())
+        }
         ("rebase", _) => code.extend(Options::read(&git.args, "x|exec=").values("exec").cloned()),
         ("submodule" | "bisect", [verb, rest @ ..]) if among("foreach run", &verb.text) => {
             code.push(Word::join(Options::leading(rest, "").1, " "));
@@ -97,24 +102,31 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
             touch(Access::Write, paths.unwrap_or_default(), false);
         }
         "grep" => {
-            let options = read(
-                "e= f< A= B= C= m|max-count= max-depth= l|files-with-matches c|count q|quiet name-only",
-            );
-            if !options.has_any("files-with-matches count quiet name-only") {
-                let patterns = usize::from(!options.has_any("e f"));
-                touch(Access::Read, options.operands.get(patterns..).unwrap_or_default(), false);
+            let (options, here) = (read(GIT_GREP), Word::literal("."));
+            let leaves_index = options.has_any("no-index untracked");
+            match searched(&options) {
+                _ if options.has("inert") => {}
+                [] if leaves_index => touch(Access::Read, &[&here], true),
+                paths => touch(Access::Read, paths, leaves_index),
             }
+        }
+        "stash" | "reflog" | "shortlog" | "rev-list" | "whatchanged" | "range-diff"
+        | "diff-tree" | "diff-index" | "diff-files" => {
+            touch(Access::Write, read(VIEW_OPTIONS).value("output").as_slice(), false);
         }
         "show" | "cat-file" | "diff" | "blame" | "annotate" | "log" => {
             let options = read(VIEW_OPTIONS);
             let summary =
                 options.has_any("no-patch stat numstat shortstat name-only name-status quiet");
             let shows = options.has("patch") || !(summary || git.subcommand == "log");
-            for operand in options.operands.iter().filter(|it| shows && !is_exclusion(&it.text)) {
+            let on_disk = options.has("no-index") || compares_with_outside(git, &options.operands);
+            let operands =
+                options.operands.iter().copied().filter(|it| shows && !is_exclusion(&it.text));
+            for operand in operands.chain(options.values("L")) {
                 // `revision:path` names the file as it was then.
                 let path =
                     operand.text.rsplit_once(':').map_or(operand.text.as_str(), |(_, path)| path);
-                touch(Access::Read, &[&operand.with_text(path)], false);
+                touch(Access::Read, &[&operand.with_text(path)], on_disk);
             }
             touch(Access::Write, options.value("output").as_slice(), false);
         }
@@ -125,6 +137,21 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
         ),
         _ => {}
     }
+}
+
+fn top_level(git: &Git) -> Option<&Path> {
+    git.dir.as_ref()?.ancestors().find(|dir| paths::exists(&dir.join(".git")))
+}
+
+/// `git diff` implies `--no-index` if one of two paths is outside the work tree.
+fn compares_with_outside(git: &Git, operands: &[&Word]) -> bool {
+    let is_outside = |word: &&Word| {
+        let path = git
+            .path(word)
+            .filter(|path| git.dir.as_ref().is_some_and(|dir| !path.starts_with(dir)));
+        path.is_some_and(|path| top_level(git).is_none_or(|root| !path.starts_with(root)))
+    };
+    git.subcommand == "diff" && operands.len() == 2 && operands.iter().any(is_outside)
 }
 
 /// A pathspec that leaves files out.

@@ -109,6 +109,7 @@ pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
         Role::CopyByVerb,
         "r|recursive exclude= include= profile= n|namespace= c= dryrun|inert",
     ),
+    ("tree", Role::None, "o> L= P= I= H= T="),
     ("unzip", Role::None, "d> l|inert"),
     (
         "mv gmv",

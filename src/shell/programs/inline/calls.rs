@@ -65,6 +65,13 @@ impl Skimmer<'_, '_> {
             ("awk", [Mark('>'), Text(file), ..]) if prints(before) => {
                 self.machine.touch(self.index, Access::Write, &Word::literal(file.as_str()), false);
             }
+            (
+                "awk",
+                [Name("getline"), Mark('<'), Text(file), ..]
+                | [Name("getline"), _, Mark('<'), Text(file), ..],
+            ) => {
+                self.machine.touch(self.index, Access::Read, &Word::literal(file.as_str()), false);
+            }
             (_, [Name(function), Mark('(') | Text(_), ..]) => {
                 self.call(function, before, &here[1..])
             }

@@ -16,7 +16,7 @@ const INTERPRETERS: &[(&str, &str)] = &[
     ("php", "r|code= d="),
     ("lua luajit rscript osascript julia", "e|code="),
     ("deno", ""),
-    ("awk gawk mawk nawk", "e|source|code= f|module= F= v= i="),
+    ("awk gawk mawk nawk", "e|source|code= f|file= F= v= i="),
 ];
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
@@ -27,7 +27,9 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
     let code = match rest {
         _ if options.has("code") => Word::join(options.values("code"), "\n"),
         _ if options.has("module") && language == "python" => return module(machine, command),
-        _ if options.has("module") => return None,
+        _ if options.has("file") && language == "awk" => {
+            shells::script(machine, command, options.value("file"))
+        }
         [code, ..] if language == "awk" || options.has("print") => code.clone(),
         [verb, code, ..] if name == "deno" && verb.text == "eval" => code.clone(),
         [verb, ..] if name == "bun" && among("x exec", &verb.text) => return None,
