@@ -1,6 +1,7 @@
 //! What guard knows about particular programs.
 
 use crate::guard::{assert_verdicts, shop};
+use crate::harness::Project;
 
 #[test]
 fn a_wrapper_hides_nothing() {
@@ -226,4 +227,18 @@ fn emptying_a_folder_or_a_table_of_jobs_elsewhere_asks() {
         pass crontab -l; echo 'set -o vi' > ~/.bashrc
     "#;
     assert_verdicts(&shop(), "guard", table);
+}
+
+#[test]
+fn a_branch_is_not_renamed_onto_a_protected_one() {
+    let table = "
+        protected-branch git branch -M work main
+        protected-branch git branch -M main
+        protected-branch git branch --copy --force work main
+        pass git branch -M master; git branch -m work main
+        pass git switch main && git branch -M main
+        pass cd docs && git init && git branch -M main
+    ";
+    assert_verdicts(&shop(), "guard", table);
+    assert_verdicts(&Project::repository(), "guard", "pass git branch -M main");
 }

@@ -200,6 +200,30 @@ impl Guard<'_> {
         }
     }
 
+    /// `git branch -M` and `-C` replace a branch that has the new name already.
+    pub(super) fn check_branch_overwrite(&mut self, command: &Command, git: &Git) {
+        let options = Options::read(&git.args, "m|c|move|copy f|force");
+        let replaces = options.has_any("M C") || (options.has("copy") && options.has("force"));
+        let (old, new) = match options.operands[..] {
+            _ if !replaces || self.makes_repository => return,
+            [new] => (self.branches.current(git), &new.text),
+            [old, new] => (Some(old.text.clone()), &new.text),
+            _ => return,
+        };
+        let Some(lost) = unmerged_commits(git, new).filter(|_| old.as_ref() != Some(new)) else {
+            return;
+        };
+        if self.listed(&PROTECTED_BRANCHES, new).is_some() {
+            self.report(
+                &rules::PROTECTED_BRANCH,
+                command,
+                format!("overwrite the protected branch {new}"),
+            );
+        } else if lost > 0 {
+            self.report(&rules::GIT_DELETE_REF, command, format!("overwrite the branch {new}"));
+        }
+    }
+
     pub(super) fn check_commit(&mut self, command: &Command, git: &Git) {
         let commits = git.commit().map_or_else(
             || !Options::read(&git.args, "n|no-commit").has_any("no-commit abort quit"),

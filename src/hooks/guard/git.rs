@@ -33,6 +33,7 @@ const RESTORE_OPTIONS: &str = "S|staged W|worktree s|source= p|patch conflict= U
 impl Guard<'_> {
     pub(super) fn check_git(&mut self, command: &Command, git: &Git) {
         let asks_for_help = git.args.first().is_some_and(|first| among("-h --help", &first.text));
+        self.makes_repository |= among("init clone", &git.subcommand);
         if asks_for_help || among(HARMLESS, &git.subcommand) {
             return;
         }
@@ -45,7 +46,11 @@ impl Guard<'_> {
         let read = |spec| Options::read(&git.args, spec);
         match git.subcommand.as_str() {
             "push" => self.check_push(command, git),
-            "branch" | "update-ref" => self.check_branch_deletion(command, git),
+            "branch" => {
+                self.check_branch_deletion(command, git);
+                self.check_branch_overwrite(command, git);
+            }
+            "update-ref" => self.check_branch_deletion(command, git),
             "commit" | "cherry-pick" | "revert" | "am" => self.check_commit(command, git),
             "checkout" | "switch" => self.check_checkout(command, git, &read(CHECKOUT_OPTIONS)),
             "reset" if read("hard merge").has_any("hard merge") => {

@@ -73,6 +73,8 @@ struct Guard<'a> {
     losses: Losses,
     branches: branches::Switches,
     settings: settings::Changes,
+    /// An earlier command makes a repository, so the branches on disk may be another one's.
+    makes_repository: bool,
     /// The git aliases that are being looked into.
     aliases: Vec<String>,
     aliases_followed: usize,
@@ -90,6 +92,7 @@ impl<'a> Guard<'a> {
             losses,
             branches,
             settings,
+            makes_repository: false,
             aliases: Vec::new(),
             aliases_followed: 0,
         }
