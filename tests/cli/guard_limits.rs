@@ -15,7 +15,7 @@ fn a_command_passes_at_a_limit_and_asks_just_past_it() {
     let project = Project::repository();
     project.git(&["config", "alias.st", "status"]);
     type Command = fn(usize) -> Value;
-    let limits: [(usize, &str, Command); 10] = [
+    let limits: [(usize, &str, Command); 11] = [
         (16, "16 levels", |n| bash(&format!("{}ls{}", "echo $(".repeat(n), ")".repeat(n)))),
         (16, "16 levels", |n| bash(&format!("{}ls{}", "( ".repeat(n), " )".repeat(n)))),
         (16, "16 levels", |n| bash(&format!("{}ls{}", "if a; then ".repeat(n), "; fi".repeat(n)))),
@@ -23,6 +23,7 @@ fn a_command_passes_at_a_limit_and_asks_just_past_it() {
         (16, "16 levels", |n| powershell(&format!("{}ls{}", "$(".repeat(n), ")".repeat(n)))),
         (10_000, "10000 commands", |n| bash(&"true\n".repeat(n))),
         (10_000, "10000 commands", |n| powershell(&"whoami\n".repeat(n))),
+        (10_000, "10000 turns", |n| bash(&format!("for n in 0 {{2..{n}}}; do a=$n; done"))),
         (10_000, "10000 words", |n| bash(&format!("echo {{1..{n}}}"))),
         (256, "256 folders", |n| bash(&format!("cat {}", "/ab".repeat(n)))),
         (100, "100 times", |n| bash(&"git st\n".repeat(n))),
@@ -66,10 +67,11 @@ fn a_large_heredoc_passes_and_hides_nothing_after_it() {
 }
 
 #[test]
-fn a_long_loop_is_read_with_its_variable_unknown() {
+fn many_loops_hide_nothing_after_them() {
     let project = Project::new();
-    let deletes = |count: usize| format!("for n in {{1..{count}}}; do rm -r part$n; done\n");
-    assert!(project.hook("guard", bash(&deletes(256).repeat(4))).is_silent());
-    assert_asks(&project, bash(&deletes(257)), "delete-unknown");
-    assert_asks(&project, bash(&(deletes(256).repeat(4) + &deletes(1))), "delete-unknown");
+    let loops = "for q in a b c d; do echo $q; done\n".repeat(300);
+    for (last, decision) in [("{1..300} .env", "deny"), ("{1..300}", "pass")] {
+        let script = format!("{loops}for file in {last}; do cat $file; done");
+        assert_eq!(project.hook("protect", bash(&script)).decision(), decision);
+    }
 }

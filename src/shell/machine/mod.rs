@@ -22,8 +22,8 @@ pub const MAX_COMMANDS: usize = 10_000;
 pub const MAX_WORDS: usize = 10_000;
 /// How much text may be read and produced in all.
 const MAX_MEGABYTES: usize = 64;
-/// A longer loop is read once, with its variable unknown.
-const MAX_TURNS: usize = 256;
+/// How many turns all loops over known words may take together.
+const MAX_TURNS: usize = 10_000;
 
 pub(super) struct Machine<'a> {
     pub script: Script,
@@ -226,8 +226,10 @@ impl<'a> Machine<'a> {
     /// The values that a loop over `items` is read with.
     pub fn turns(&mut self, items: Vec<Word>, spelling: &str) -> Vec<Word> {
         self.turns += items.len();
-        let too_many = items.len() > MAX_TURNS || self.turns > 4 * MAX_TURNS;
-        if items.is_empty() || too_many { vec![Word::unknown(spelling)] } else { items }
+        if self.turns > MAX_TURNS {
+            self.exceed(format!("its loops take more than {MAX_TURNS} turns"));
+        }
+        if items.is_empty() || self.stopped() { vec![Word::unknown(spelling)] } else { items }
     }
 
     /// A variable that the script set, or one that every machine has.
