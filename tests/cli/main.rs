@@ -23,6 +23,7 @@ mod guard;
 mod guard_limits;
 mod guard_programs;
 mod guard_properties;
+mod guard_state;
 mod harness;
 mod init;
 mod inject_todo;

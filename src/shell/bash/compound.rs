@@ -66,7 +66,10 @@ impl Reader<'_> {
                 }
                 branches.extend(case.cases.iter().map(|item| &item.body));
             }
-            Compound::Conditional(test) => drop(words::single(machine, self.text(test.span))),
+            Compound::Conditional(test) => {
+                machine.checks_folders = true;
+                words::single(machine, self.text(test.span));
+            }
             Compound::Arithmetic(sum) => drop(words::text(machine, self.text(sum.span))),
             Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => {
                 return loose::read(machine, self.text(span), stdin);

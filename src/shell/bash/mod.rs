@@ -29,7 +29,7 @@ pub(super) fn read(machine: &mut Machine, mut source: &str, stdin: Option<&Word>
         output.append(match parse(piece, machine.depth_left()) {
             Some((parsed, skeleton)) if parsed.is_ok() => {
                 let reader = Reader { source: piece, skeleton: &skeleton };
-                reader.sequence(machine, &parsed.file.body, stdin)
+                reader.statements(machine, &parsed.file.body, stdin, piece.len() < source.len())
             }
             Some((parsed, _)) if is_too_deep(&parsed) => {
                 machine.too_deep();
@@ -64,6 +64,10 @@ fn parse(source: &str, max_depth: usize) -> Option<(ParseResult, Skeleton)> {
 
 fn pipes(operator: ast::BinaryOp) -> bool {
     matches!(operator, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll)
+}
+
+fn has_fallback(statement: &ast::Stmt) -> bool {
+    matches!(&statement.command, ast::Command::Binary(binary) if binary.op == ast::BinaryOp::Or)
 }
 
 /// The first statement of a list or pipeline, and the others from the last one back. The tree nests
@@ -108,8 +112,20 @@ impl<'s> Reader<'s> {
         sequence: &ast::StmtSeq,
         stdin: Option<&Word>,
     ) -> Word {
-        let mut output = Word::default();
-        for statement in sequence.iter() {
+        self.statements(machine, sequence, stdin, false)
+    }
+
+    /// With `goes_on`, more statements follow in the next piece of the script.
+    fn statements(
+        self,
+        machine: &mut Machine,
+        sequence: &ast::StmtSeq,
+        stdin: Option<&Word>,
+        goes_on: bool,
+    ) -> Word {
+        let (mut output, mut statements) = (Word::default(), sequence.iter().peekable());
+        while let Some(statement) = statements.next() {
+            let departure = machine.departure();
             output.append(
                 if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
                     machine.script.dynamic = true;
@@ -118,6 +134,9 @@ impl<'s> Reader<'s> {
                     self.statement(machine, statement, stdin)
                 },
             );
+            if goes_on || statements.peek().is_some() {
+                machine.undo_failed_cd(departure, has_fallback(statement));
+            }
         }
         output
     }

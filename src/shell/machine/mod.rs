@@ -1,5 +1,6 @@
 //! The state that all readers share while they follow a script, and the limits on that work.
 
+mod failed_cd;
 mod files;
 mod functions;
 
@@ -42,6 +43,10 @@ pub(super) struct Machine<'a> {
     files: BTreeMap<PathBuf, Vec<usize>>,
     /// The files that cannot exist if the branch being read is taken.
     absent: Vec<PathBuf>,
+    /// A `[[ … ]]` or a shell's `-e` may keep the script from going on after a failed `cd`.
+    pub checks_folders: bool,
+    /// How many commands from the start are known to have no bearing on whether a `cd` fails.
+    idle: usize,
     depth: usize,
     spent: usize,
     turns: usize,
@@ -82,6 +87,8 @@ impl<'a> Machine<'a> {
             },
             files: BTreeMap::new(),
             absent: Vec::new(),
+            checks_folders: false,
+            idle: 0,
             depth: 0,
             spent: 0,
             turns: 0,

@@ -37,8 +37,14 @@ struct Reader<'m, 'a, 's> {
 impl<'s> Reader<'_, '_, 's> {
     /// Reads statements up to and including `closer`, and returns their output.
     fn statements(&mut self, closer: Option<char>) -> Word {
-        let mut outputs = Vec::new();
-        self.until(closer, |reader| outputs.push(reader.statement()));
+        let (mut outputs, mut last) = (Vec::new(), None);
+        self.until(closer, |reader| {
+            if let Some((departure, start)) = last.take() {
+                reader.machine.undo_failed_cd(departure, reader.cursor.since(start).contains("||"));
+            }
+            last = Some((reader.machine.departure(), reader.cursor.at));
+            outputs.push(reader.statement());
+        });
         outputs.retain(|output| *output != Word::default());
         collect(outputs)
     }

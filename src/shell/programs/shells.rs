@@ -111,6 +111,7 @@ fn posix(machine: &mut Machine, command: &Command, index: usize) -> Word {
     if options.has("n") {
         return Word::default();
     }
+    machine.checks_folders |= options.has("e");
     if options.has("command") {
         let Some(code) = first else { return Word::default() };
         if let Some(name) = after.first() {

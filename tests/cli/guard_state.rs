@@ -1,0 +1,30 @@
+//! The folder and the variables that a command is judged with.
+
+use crate::guard::{assert_verdicts, shop};
+
+#[test]
+fn a_failed_cd_leaves_the_shell_where_it_was() {
+    let table = r#"
+        delete-root cd out; rm -rf *
+        delete-root cd "$TMPDIR/missing"⏎rm -rf .git
+        delete-root ls; cd out && make; rm -rf *
+        delete-root cd out || echo missing; rm -rf *
+        delete-root bash -c 'cd out; rm -rf *'
+        delete-root PS> Set-Location out; Remove-Item * -Recurse -Force
+        delete-root clean() { cd out; rm -rf *; }; clean
+        pass bash -ec 'cd out; rm -rf *'
+        pass cd dist; rm -rf *
+        pass cd dist && cd out; rm -rf *
+        pass cd out && rm -rf *
+        pass cd out && { ls; rm -rf *; }
+        pass cd out || exit; rm -rf *
+        pass set -euo pipefail; cd out; rm -rf *
+        pass mkdir out; cd out; rm -rf *
+        pass make; cd out; rm -rf *
+        pass if cd out; then rm -rf *; fi
+        pass if [[ -d out ]]; then cd out; rm -rf *; fi
+        pass PS> Set-Location out -ErrorAction Stop; Remove-Item * -Recurse
+        pass PS> $ErrorActionPreference = 'Stop'; cd out; Remove-Item * -Recurse
+    "#;
+    assert_verdicts(&shop(), "guard", table);
+}
