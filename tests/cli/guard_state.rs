@@ -28,3 +28,15 @@ fn a_failed_cd_leaves_the_shell_where_it_was() {
     "#;
     assert_verdicts(&shop(), "guard", table);
 }
+
+#[test]
+fn a_local_variable_ends_with_its_function() {
+    let table = r#"
+        delete-outside d=~/Pictures; f() { local d=dist; }; f; rm -rf "$d"
+        delete-outside d=~/Pictures; f() { declare d; d=dist; }; f; rm -rf "$d"
+        delete-root d=dist; f() { declare -g d=~; }; f; rm -rf "$d"
+        delete-root d=dist; g() { rm -rf "$d"; }; f() { local d=~; g; }; f
+        pass d=dist; show() { local d=$HOME; ls $d; }; show; rm -rf "$d"
+    "#;
+    assert_verdicts(&shop(), "guard", table);
+}

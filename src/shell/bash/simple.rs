@@ -91,6 +91,9 @@ pub(super) fn run(
     let declares =
         matches!(sources.first(), Some(&("export" | "local" | "declare" | "typeset" | "readonly")));
     let exports = declares && (sources[0] == "export" || sources.contains(&"-x"));
+    if declares && among("local declare typeset", sources[0]) {
+        make_local(machine, &sources[1..]);
+    }
     let before = (machine.script.commands.len(), machine.script.effects.len());
     let mut words = Vec::with_capacity(sources.len());
     for source in sources {
@@ -121,6 +124,17 @@ pub(super) fn run(
         }
         called
     })
+}
+
+fn make_local(machine: &mut Machine, operands: &[&str]) {
+    let is_global = |operand: &&str| operand.starts_with('-') && operand.contains('g');
+    for operand in operands.iter().take_while(|operand| !is_global(operand)) {
+        let (name, assigned) = operand.split_at(words::name_length(operand));
+        machine.make_local(name);
+        if assigned.is_empty() {
+            machine.variables.forget(name);
+        }
+    }
 }
 
 /// What plain filters read in `export $(grep -v '#' .env | xargs)` ends up in variables only.

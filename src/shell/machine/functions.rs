@@ -36,16 +36,25 @@ impl Machine<'_> {
         self.traps.extend(replaced.map(|old| Word::literal(old.body)));
     }
 
+    /// Gives the variable its present value back when the running function returns.
+    pub fn make_local(&mut self, name: &str) {
+        let value = self.variable(name).unwrap_or_else(|| Word::unknown(format!("${name}")));
+        self.shadowed.push((name.to_owned(), value));
+    }
+
     fn call_function(&mut self, name: &str, arguments: Word, stdin: Option<&Word>) -> Word {
         let Some(function) = self.functions.get_mut(name) else { return Word::default() };
         (function.called, function.running) = (true, true);
         let body = function.body.clone();
-        let outer = self.variable(ARGUMENTS).unwrap_or_else(|| Word::unknown("$@"));
+        let outer = self.shadowed.len();
+        self.make_local(ARGUMENTS);
         self.variables.set(ARGUMENTS, arguments);
         let parallel = std::mem::take(&mut self.context.parallel);
         let output = self.read(&body, Dialect::Bash, stdin);
         self.context.parallel = parallel;
-        self.variables.set(ARGUMENTS, outer);
+        for (name, value) in self.shadowed.drain(outer..).rev() {
+            self.variables.set(&name, value);
+        }
         if let Some(function) = self.functions.get_mut(name) {
             function.running = false;
         }

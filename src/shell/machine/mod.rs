@@ -36,6 +36,8 @@ pub(super) struct Machine<'a> {
     pub variables: Variables,
     functions: BTreeMap<String, Function>,
     defined: Vec<String>,
+    /// The variables that running functions have made local, with their values outside.
+    shadowed: Vec<(String, Word)>,
     /// Bash code that runs when the script ends.
     pub traps: Vec<Word>,
     pub context: Context,
@@ -76,6 +78,7 @@ impl<'a> Machine<'a> {
             variables: Variables::default(),
             functions: BTreeMap::new(),
             defined: Vec::new(),
+            shadowed: Vec::new(),
             traps: Vec::new(),
             context: Context {
                 dialect,
