@@ -30,7 +30,7 @@ pub use names::program_name;
 pub(crate) use names::{among, file_name, split_folder};
 pub use options::Options;
 
-pub use sweep::Sweep;
+pub use sweep::{Listing, Sweep};
 pub use word::{Origin, Word};
 
 /// Works out what `source` would do if it ran in `cwd`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::names::resolve;
-use super::{Options, Word};
+use super::{Options, Origin, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -152,6 +152,20 @@ pub struct Effect {
     pub only_creates: bool,
     /// A read fills variables and shows nothing by itself, as `source` does.
     pub loads: bool,
+}
+
+impl Effect {
+    /// For an unknown file, the effect on each that it may be: an item of a list, or a default.
+    pub fn guesses(&self, command: &Command) -> Vec<Self> {
+        let words = match &self.word.origin {
+            _ if self.word.known => return Vec::new(),
+            Origin::List(items) => items.clone(),
+            _ => Vec::from_iter(self.word.by_default()),
+        };
+        let on =
+            |word| Self { path: command.path(&word), word, content: self.content.clone(), ..*self };
+        words.into_iter().map(on).collect()
+    }
 }
 
 /// Text that a database is given: SQL, a Redis command, or a call in a client's own language.

@@ -1,21 +1,30 @@
 //! How much of a folder a command that reads all of it would really show.
 
+use std::path::PathBuf;
+
 use super::{Command, Options, Word};
 
 pub(super) const GREP: &str = "e|regexp|script= f|file< r|R|dereference-recursive|recursive A|after-context= \
     B|before-context= C|context= m|max-count= d|directories= include= exclude= exclude-dir= v|invert-match \
-    F|fixed-strings q|l|L|c|quiet|silent|count|files-with-matches|files-without-match|inert";
+    F|fixed-strings l|files-with-matches|lists q|L|c|quiet|silent|count|files-without-match|inert";
 pub(super) const RIPGREP: &str = "e|regexp|script= f|file< g|glob|iglob|include= t|type= T|type-not= \
     type-add= A|after-context= B|before-context= C|context= m|max-count= r|replace= j|threads= \
     M|max-columns= d|max-depth= max-filesize= E|encoding= engine= color= colors= sort= sortr= \
     ignore-file= pre|hostname-bin|runs= pre-glob= v|invert-match F|fixed-strings .|hidden u|unrestricted \
     no-ignore-vcs|no-ignore passthrough|passthru \
-    q|l|c|quiet|count|files|files-with-matches|files-without-match|inert";
+    l|files-with-matches|lists q|c|quiet|count|files|files-without-match|inert";
 pub(super) const GIT_GREP: &str = "e|script= f|file< A= B= C= m|max-count= max-depth= v|invert-match \
     F|fixed-strings O|open-files-in-pager? no-index untracked exclude-standard \
-    q|l|L|c|quiet|count|name-only|files-with-matches|files-without-match|inert";
+    l|name-only|files-with-matches|lists q|L|c|quiet|count|files-without-match|inert";
 
-#[derive(Debug, Default)]
+/// The files that `sweep` finds at or below `roots`, which may hold wildcards.
+#[derive(Debug, PartialEq)]
+pub struct Listing {
+    pub roots: Vec<PathBuf>,
+    pub sweep: Sweep,
+}
+
+#[derive(Debug, Default, PartialEq)]
 pub struct Sweep {
     /// Only lines that match one of these expressions are shown. Empty if that cannot be known.
     pub expressions: Vec<String>,

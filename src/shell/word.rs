@@ -1,6 +1,9 @@
 //! A word, or a stream of text, as far as it can be known without running anything.
 
 use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::Listing;
 
 /// Stands for the output of a program that the model cannot predict.
 const OPAQUE: &str = "$(…)";
@@ -32,6 +35,8 @@ pub enum Origin {
     /// It is a wildcard that leaves out what these patterns match, as `find -not -path` does. They
     /// are matched against `/` and the path below the searched folder, and `*` takes in slashes.
     Except(Vec<String>),
+    /// It names files that a search picks, as `grep -l` and `git ls-files` do.
+    Listing(Rc<Listing>),
 }
 
 impl Default for Word {
@@ -142,6 +147,22 @@ impl Word {
             Origin::List(items) => items,
             _ => std::slice::from_ref(self),
         }
+    }
+
+    /// What this word is if no variable in a `${NAME:-default}` is set.
+    pub(super) fn by_default(&self) -> Option<Self> {
+        const MAX_PATH_LENGTH: usize = 4096;
+        let mut text = Some(&self.text).filter(|text| text.len() <= MAX_PATH_LENGTH)?.clone();
+        while let Some((before, inner)) = text.rsplit_once("${")
+            && let Some((inside, after)) = inner.split_once('}')
+            && let Some(default) = inside
+                .trim_start_matches(|next: char| next.is_alphanumeric() || "_:".contains(next))
+                .strip_prefix(['-', '='])
+        {
+            text = [before, default.trim_matches(['"', '\'']), after].concat();
+        }
+        let known = !text.contains(['$', '`', '~']);
+        (text != self.text).then(|| Self { known, ..Self::literal(text) })
     }
 
     /// Roughly the memory that a copy takes.

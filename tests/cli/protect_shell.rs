@@ -275,3 +275,32 @@ fn a_hidden_file_is_not_forced_into_git() {
     assert_all("deny", &["git add -f .env", "git add --force src .env"]);
     assert_all("pass", &["git add -f src/a.ts", "git add -nf .env", "git add -A"]);
 }
+
+#[test]
+fn a_file_is_followed_through_lists_and_defaults() {
+    assert_all(
+        "deny",
+        &[
+            "grep -rl '^' config | sort | xargs sed -i s/a/b/",
+            "sed -i s/a/b/ $(rg -l '^' config/*/*.yml)",
+            "git ls-files config | xargs rm",
+            "git ls-files -z '*.yml' | xargs -0 -I{} rm {}",
+            r#"find config -type f | while read f; do sed -i s/a/b/ "$f"; done"#,
+            r#"while read -r f; do cat "$f"; done < <(find . -name .env)"#,
+            r#"cat "${ENV_FILE:-.env}""#,
+            r#"file=${A:-${B:-.env}}; echo A=1 > "$file""#,
+            r#"rm "${DIR:-config}/production/db.yml""#,
+        ],
+    );
+    assert_all(
+        "pass",
+        &[
+            "grep -rl absent . | xargs sed -i s/a/b/",
+            "git ls-files '*.ts' | xargs sed -i s/a/b/",
+            "git ls-files | xargs grep absent",
+            r#"find src -type f | while read f; do sed -i s/a/b/ "$f"; done"#,
+            r#"source "${ENV_FILE:-.env}" && npm start"#,
+            r#"cat "${ENV_FILE:-.env.example}""#,
+        ],
+    );
+}

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::routine::{self, copies_template, loses_nothing};
-use super::shown::is_shown;
+use super::shown::{is_shown, shows_a_line};
 use super::walk::{self, Entry, Walker};
 use super::{LOCKFILES, Policy, Protection, refuse};
 use crate::client::Verdict;
@@ -26,12 +26,16 @@ impl<'a> Reach<'a> {
     pub fn of_script(&self, script: &Script) -> Verdict {
         let mut seen = HashSet::new();
         let is_quiet = LazyCell::new(|| routine::only_passes_variables_on(script));
-        let effects = script.effects.iter().filter(|effect| {
+        let guesses = script.effects.iter().flat_map(|it| it.guesses(&script.commands[it.command]));
+        let guesses: Vec<_> = guesses.collect();
+        let effects = script.effects.iter().chain(&guesses).filter(|effect| {
             if effect.loads && self.is_dotenv(effect) && *is_quiet {
                 return false;
             }
-            let is_plain =
-                !(effect.recursive || effect.word.glob || effect.only_creates || is_copy(effect));
+            let is_many = effect.recursive
+                || effect.word.glob
+                || matches!(effect.word.origin, Origin::Listing(_));
+            let is_plain = !(is_many || effect.only_creates || is_copy(effect));
             let program = &script.commands[effect.command].program;
             !is_plain || seen.insert((effect.kind, &effect.path, &effect.word.text, program))
         });
@@ -68,6 +72,13 @@ impl<'a> Reach<'a> {
             return self.adjusted(effect, command);
         }
         let changes = effect.kind != Access::Read;
+        if let Origin::Listing(listing) = &effect.word.origin {
+            return listing
+                .roots
+                .iter()
+                .map(|root| self.picked(root, &listing.sweep, effect, command))
+                .collect();
+        }
         let Some(path) = &effect.path else {
             // Another machine's files are not ours to keep, but their secrets would show here.
             let stays_there = changes || among("cp install rsync tar", &command.program);
@@ -95,6 +106,22 @@ impl<'a> Reach<'a> {
             .map(|entry| self.named(&entry.path, effect, command))
             .find(|it| *it != Verdict::pass())
             .unwrap_or_default()
+    }
+
+    /// The files that an earlier search picks at or below `root`.
+    fn picked(&self, root: &Path, sweep: &Sweep, effect: &Effect, command: &Command) -> Verdict {
+        let is_tree = paths::is_folder(root);
+        let mut entries = if is_tree {
+            self.walker.below(root, usize::MAX)
+        } else {
+            self.walker.expand(root, true)
+        };
+        entries.retain(|Entry { path, is_folder, .. }| {
+            !is_folder
+                && self.policy.judge(path, false, effect.kind != Access::Read).is_some()
+                && if is_tree { is_shown(sweep, root, path) } else { shows_a_line(sweep, path) }
+        });
+        self.swept(root, &entries, effect, command)
     }
 
     /// A lockfile that is deleted for its package manager to write anew is sometimes meant to be.

@@ -26,7 +26,7 @@ fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
 }
 
 /// In doubt, it does.
-fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
+pub fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
     let Ok(Some(bytes)) = files::read(path) else { return true };
     let text = String::from_utf8_lossy(&bytes);
     let finds = |expression: &String| {

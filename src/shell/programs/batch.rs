@@ -62,8 +62,8 @@ fn input_items(
             let item = |text: &str| Word { glob, ..Word::literal(text.trim_matches(['"', '\''])) };
             items.filter(|text| !text.is_empty()).map(item).collect()
         }
-        Some(Word { origin: Origin::Download, .. }) => {
-            vec![Word { origin: Origin::Download, ..Word::unknown(INPUT) }]
+        Some(Word { origin: origin @ (Origin::Download | Origin::Listing(_)), .. }) => {
+            vec![Word { origin, ..Word::unknown(INPUT) }]
         }
         _ => vec![Word::unknown(INPUT)],
     }

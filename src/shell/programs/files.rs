@@ -17,7 +17,7 @@ pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     for code in options.values("runs") {
         machine.isolated(|machine| shells::execute(machine, index, code, Dialect::Bash, None));
     }
-    if options.has("inert") {
+    if options.has("inert") || options.has("lists") {
         return;
     }
     for file in options.marked('<').chain(options.values("slurpfile")) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::transfer::{Transfer, transfer};
-use super::{among, patch, shells};
+use super::{among, listing, patch, shells};
 use crate::project::paths;
 use crate::shell::machine::Machine;
 use crate::shell::sweep::{GIT_GREP, searched};
@@ -37,7 +37,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
             shells::execute(machine, index, &code, Dialect::Bash, None);
         }
     });
-    Some(Word::opaque())
+    Some(listing::of_git(command, &git).unwrap_or_else(Word::opaque))
 }
 
 fn code(command: &Command, git: &Git) -> Vec<Word> {
@@ -105,7 +105,7 @@ fn touch_files(machine: &mut Machine, git: &Git, index: usize) {
             let (options, here) = (read(GIT_GREP), Word::literal("."));
             let leaves_index = options.has_any("no-index untracked");
             match searched(&options) {
-                _ if options.has("inert") => {}
+                _ if options.has_any("inert lists") => {}
                 [] if leaves_index => touch(Access::Read, &[&here], true),
                 paths => touch(Access::Read, paths, leaves_index),
             }

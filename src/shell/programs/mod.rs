@@ -7,6 +7,7 @@ mod files;
 mod find;
 mod git;
 mod inline;
+mod listing;
 mod metadata;
 mod output;
 mod patch;

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 
-use super::among;
+use super::{among, listing};
 use crate::shell::escapes::unescape;
 use crate::shell::machine::Machine;
 use crate::shell::names::file_name;
@@ -19,6 +19,9 @@ pub(super) fn predict(machine: &mut Machine, command: &Command) -> Word {
             Some(Origin::Download) => Word::opaque_from(Origin::Download),
             Some(Origin::List(items)) if among(FILTERS, &command.program) => {
                 Word::list(items.iter().map(narrowed).collect())
+            }
+            Some(listing @ Origin::Listing(_)) if among("sort uniq tac tr", &command.program) => {
+                Word::opaque_from(listing.clone())
             }
             // Any of these lines may come out, which matters if a shell reads them.
             Some(Origin::Plain) if among(FILTERS, &command.program) => {
@@ -48,6 +51,7 @@ fn known(machine: &mut Machine, command: &Command) -> Option<Word> {
             all.append(machine.content(file));
             all
         })),
+        "grep" | "egrep" | "fgrep" | "rg" => listing::of_search(command),
         "tee" => command.stdin.clone(),
         "ls" if command.args.iter().any(|word| word.glob) => {
             let options = options("a A d t r 1");

@@ -38,7 +38,7 @@ pub(super) enum Role {
 
 /// Names, role and option spec. Some flag names have a meaning: `recursive`, `append`, `in-place`,
 /// `target-directory`, `no-clobber`, `send`, `runs` for shell code, and `inert` for flags with which
-/// no content is shown or changed.
+/// no content is shown or changed, or `lists` if the names of files are shown in its place.
 pub(super) const PROGRAMS: &[(&str, Role, &str)] = &[
     (
         "cat tac nl rev less more most bat batcat zcat bzcat xzcat zless strings hexdump hd od pr json.tool",

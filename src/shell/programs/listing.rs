@@ -1,0 +1,50 @@
+//! Searches that print the names of files, for another command to work on.
+
+use std::rc::Rc;
+
+use crate::shell::sweep::{GIT_GREP, GREP, RIPGREP, searched};
+use crate::shell::word::has_wildcards;
+use crate::shell::{Command, Git, Listing, Options, Origin, Sweep, Word};
+
+pub(super) fn of_search(command: &Command) -> Option<Word> {
+    command.args.iter().find(|arg| arg.text.starts_with('-') && arg.text.contains('l'))?;
+    let spec = if command.program == "rg" { RIPGREP } else { GREP };
+    let options = Some(Options::read(&command.args, spec)).filter(|it| it.has("lists"))?;
+    let roots = match searched(&options) {
+        [] => vec![command.cwd.as_deref()?.to_owned()],
+        paths => paths.iter().filter_map(|path| command.path(path)).collect(),
+    };
+    Some(word(Listing { roots, sweep: command.sweep() }))
+}
+
+pub(super) fn of_git(command: &Command, git: &Git) -> Option<Word> {
+    let (options, pathspecs, mut sweep);
+    match git.subcommand.as_str() {
+        "ls-files" => {
+            options =
+                Some(Options::read(&git.args, "")).filter(|it| it.are_all_in("z c cached"))?;
+            pathspecs = &options.operands[..];
+            sweep = Sweep { skips_ignored: true, ..Sweep::default() };
+        }
+        "grep" => {
+            options = Some(Options::read(&git.args, GIT_GREP)).filter(|it| it.has("lists"))?;
+            (pathspecs, sweep) = (searched(&options), command.sweep());
+        }
+        _ => return None,
+    }
+    // Magic such as `:!name` is not worked out.
+    if pathspecs.iter().any(|path| path.text.starts_with(':')) {
+        return None;
+    }
+    let roots = if pathspecs.is_empty() || pathspecs.iter().any(|path| has_wildcards(&path.text)) {
+        sweep.include = pathspecs.iter().map(|path| path.text.clone()).collect();
+        vec![git.dir.clone()?]
+    } else {
+        pathspecs.iter().filter_map(|path| git.path(path)).collect()
+    };
+    Some(word(Listing { roots, sweep }))
+}
+
+fn word(listing: Listing) -> Word {
+    Word::opaque_from(Origin::Listing(Rc::new(listing)))
+}
