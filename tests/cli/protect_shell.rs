@@ -304,3 +304,30 @@ fn a_file_is_followed_through_lists_and_defaults() {
         ],
     );
 }
+
+#[test]
+fn a_program_may_load_a_file_but_not_print_its_environment() {
+    assert_all(
+        "deny",
+        &[
+            "node --env-file=.env -p process.env.API_KEY",
+            "node -r dotenv/config -e 'console.log(process.env)'",
+            "npx dotenv -e .env -- printenv",
+            "dotenvx run -- sh -c 'echo $API_KEY'",
+            "npx dotenv -p API_KEY",
+            "uv run --env-file .env env",
+            "uv run --env-file .env python -c 'import os; print(os.environ)'",
+            "docker run --env-file .env alpine env",
+        ],
+    );
+    assert_all(
+        "pass",
+        &[
+            "node --env-file .env server.js; env",
+            "node --env-file=.env -p 1+1",
+            "npx dotenv -e .env -- env CI=1 npm test",
+            "docker run --env-file .env -e TAG=$TAG app",
+            "docker run --env-file .env.example alpine env",
+        ],
+    );
+}

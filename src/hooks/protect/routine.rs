@@ -65,12 +65,10 @@ pub fn only_passes_variables_on(script: &Script) -> bool {
 fn may_show_variables(command: &Command) -> bool {
     let traces =
         || command.args.iter().any(|arg| among("-x -ex -ax -eux -euxo -v xtrace", &arg.text));
-    let has_operands = command.args.iter().any(|arg| !arg.text.starts_with('-'));
     let fills_heredoc = command.stdin.as_ref().is_some_and(|it| !it.known && !it.is_opaque());
     match command.program.as_str() {
-        "printenv" | "declare" | "typeset" | "envsubst" | "jq" => true,
-        "env" => command.args.iter().all(|arg| arg.text.starts_with('-') || arg.text.contains('=')),
-        "export" => !has_operands,
+        _ if command.shows_environment() => true,
+        "env" => false,
         "set" | "sh" | "bash" if command.args.is_empty() || traces() => true,
         program if among(KEEP_QUIET, program) || command.is_database_client() => false,
         _ => {

@@ -3,6 +3,7 @@
 mod batch;
 mod builtins;
 mod databases;
+mod environment;
 mod files;
 mod find;
 mod git;

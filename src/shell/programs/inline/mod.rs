@@ -4,14 +4,17 @@ mod calls;
 mod queries;
 mod tokens;
 
-use super::{among, files, shells};
+use super::{among, environment, files, shells};
 use crate::shell::machine::Machine;
 use crate::shell::{Command, Options, Origin, Word};
 
 /// Names and option specs. The flag named `code` holds the program.
 const INTERPRETERS: &[(&str, &str)] = &[
     ("python py pypy", "c|code= m|module= W= X="),
-    ("node nodejs bun tsx ts-node", "e|eval|code= p|print r|require= import= input-type="),
+    (
+        "node nodejs bun tsx ts-node",
+        "e|eval|code= p|print r|require= import= input-type= env-file-if-exists|env-file=",
+    ),
     ("perl ruby", "e|E|code= i? I= M? m? r? F? 0? C? x?"),
     ("php", "r|code= d="),
     ("lua luajit rscript osascript julia", "e|code="),
@@ -47,6 +50,12 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         machine.context.inline = true;
         calls::skim(machine, index, language, &code.text);
     });
+    let preloads = options.values("require").any(|module| module.text == "dotenv/config");
+    if !code.is_opaque() && (preloads || options.has("env-file")) {
+        let default = preloads.then(|| Word::literal(".env"));
+        let command = Command { inline: true, ..command.clone() };
+        environment::load(machine, index, &command, options.values("env-file").chain(&default));
+    }
     files::record(machine, command, index);
     Some(Word::opaque())
 }

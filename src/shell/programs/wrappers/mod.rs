@@ -3,7 +3,7 @@
 mod table;
 
 use self::table::{PACKAGE_TOOLS, Runs, WRAPPERS, Wrapper};
-use super::{among, shells};
+use super::{among, environment, shells};
 use crate::shell::machine::Machine;
 use crate::shell::{Command, Dialect, Options, Word, bash};
 
@@ -24,7 +24,12 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> 
         let words = call.rest.to_vec();
         return Some(machine.nested(|machine| machine.call(words, command.stdin.clone())));
     }
-    Some(machine.isolated(|machine| call.run(machine, wrapper.runs, command, index)))
+    let output = machine.isolated(|machine| call.run(machine, wrapper.runs, command, index));
+    let has_default = among("dotenv dotenv-cli dotenvx", name) && call.value("env-file").is_none();
+    let default = has_default.then(|| Word::literal(".env"));
+    let files = call.options.iter().flat_map(|options| options.values("env-file"));
+    environment::load(machine, index, command, files.chain(&default));
+    Some(output)
 }
 
 impl<'a> Call<'a> {

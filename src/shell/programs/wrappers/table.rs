@@ -4,7 +4,8 @@ pub(super) struct Wrapper {
     pub names: &'static str,
     /// The subcommands that wrap, if the program has subcommands.
     pub verbs: &'static str,
-    /// Three flag names have a meaning: `chdir`, `command` (shell code) and `inert` (runs nothing).
+    /// Some flag names have a meaning: `chdir`, `env-file`, `command` (shell code) and `inert`
+    /// (runs nothing).
     pub options: &'static str,
     /// How many operands come before the command.
     pub operands: usize,
@@ -65,7 +66,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         verbs: "run",
         markers: "--",
-        ..plain("op doppler infisical dotenvx railway devbox", "")
+        ..plain("op doppler infisical dotenvx railway devbox", "f|env-file=")
     },
     Wrapper { verbs: "develop shell", markers: "-c --command", ..plain("nix", "") },
     plain("time", "f|format= o|output="),
@@ -76,7 +77,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     plain("xvfb-run", "n|server-num= s|server-args= e|error-file= f|auth-file="),
     plain("systemd-run", "u|unit= p|property= E|setenv= uid= gid= working-directory|chdir="),
     plain("npx bunx pnpx uvx", "p|package= c|call|command= from= with= python="),
-    plain("dotenv", "e= v= c?"),
+    plain("dotenv dotenv-cli", "e|f|env-file= v= c? p="),
     Wrapper { operands: 1, ..plain("timeout gtimeout", "k|kill-after= s|signal=") },
     Wrapper { operands: 1, ..plain("taskset chrt chroot", "T= P= D= userspec=") },
     Wrapper { operands: 1, ..plain("flock", "w|timeout= E|conflict-exit-code= c|command=") },

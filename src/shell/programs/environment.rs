@@ -1,0 +1,44 @@
+//! Programs that load a dotenv file, and those that would print it again.
+
+use super::among;
+use crate::shell::machine::Machine;
+use crate::shell::{Access, Command, Options, Word};
+
+/// How inline code spells the environment.
+const IN_CODE: &[&str] = &["process.env", "Bun.env", "Deno.env", "environ", "getenv", "ENV"];
+
+/// Records a read of the `files` that the command at `index` loads, if it or what it starts would
+/// show their variables.
+pub(super) fn load<'w>(
+    machine: &mut Machine,
+    index: usize,
+    command: &Command,
+    files: impl Iterator<Item = &'w Word>,
+) {
+    let files: Vec<_> = files.collect();
+    let echoes =
+        |it: &Command| among("echo printf", &it.program) && it.args.iter().any(|arg| !arg.known);
+    let mut started = machine.script.commands.iter().skip(index + 1);
+    if !files.is_empty()
+        && (command.shows_environment() || started.any(|it| it.shows_environment() || echoes(it)))
+    {
+        machine.touch_all(index, Access::Read, &files, false);
+    }
+}
+
+impl Command {
+    /// Whether it prints environment variables, or holds code that gets at them.
+    pub fn shows_environment(&self) -> bool {
+        let is_flag = |arg: &Word| arg.text.starts_with('-');
+        let mut texts = self.args.iter().chain(&self.stdin).map(|word| &word.text);
+        match self.program.as_str() {
+            "printenv" | "declare" | "typeset" | "envsubst" => true,
+            "env" => self.args.iter().all(|arg| is_flag(arg) || arg.text.contains('=')),
+            "export" => self.args.iter().all(is_flag),
+            "dotenv" | "dotenv-cli" => Options::leading(&self.args, "e= v= p=").0.has("p"),
+            "set" => self.args.is_empty(),
+            "jq" => texts.any(|text| text.contains("env") || text.contains("ENV")),
+            _ => self.inline && texts.any(|text| IN_CODE.iter().any(|name| text.contains(name))),
+        }
+    }
+}
