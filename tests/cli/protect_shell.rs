@@ -189,6 +189,7 @@ fn variables_may_be_loaded_for_a_program_but_not_shown() {
         "pass",
         &[
             "source .env && npm start | tail",
+            "source .env; npm test | awk '{print $1}' | jq .a; echo $? ${PIPESTATUS[0]}",
             "set -a; . ./.env; set +a; psql \"$DATABASE_URL\" -c 'SELECT 1'",
             "export $(grep -v '^#' .env | xargs) && cargo test",
         ],
@@ -199,6 +200,9 @@ fn variables_may_be_loaded_for_a_program_but_not_shown() {
             "source .env",
             "source .env && echo $API_KEY",
             "source .env; env | sort",
+            "source .env; echo $?$API_KEY",
+            "source .env; jq -n env",
+            r#"source .env; awk 'BEGIN { print ENVIRON["API_KEY"] }'"#,
             "set -x; source .env; make",
             "source .env; cat <<E\n$API_KEY\nE",
             "source .env; node -p process.env.API_KEY",

@@ -4,10 +4,13 @@ use std::path::Path;
 
 use super::{Protection, built_in};
 use crate::project::{Project, TempFolders, paths};
-use crate::shell::{Access, Command, Effect, Origin, Script, among};
+use crate::shell::{Access, Command, Effect, Origin, Script, Word, among};
 
 /// Programs that use a value without showing it.
 const KEEP_QUIET: &str = "source . export cd test [ pg_dump pg_isready mysqldump";
+
+/// What may follow a `$` and owes nothing to a dotenv file.
+const SHELLS_OWN: &[&str] = &["?", "PIPESTATUS[", "(date"];
 
 pub fn loses_nothing(
     project: &Project,
@@ -72,8 +75,17 @@ fn may_show_variables(command: &Command) -> bool {
         "set" | "sh" | "bash" if command.args.is_empty() || traces() => true,
         program if among(KEEP_QUIET, program) || command.is_database_client() => false,
         _ => {
-            let uses_unknown = [&command.name].into_iter().chain(&command.args).any(|it| !it.known);
-            command.inline || uses_unknown || fills_heredoc
+            let uses_variable =
+                [&command.name].into_iter().chain(&command.args).any(may_hold_variable);
+            // awk has no way to the environment but by its name.
+            (command.inline && !command.program.ends_with("awk")) || uses_variable || fills_heredoc
         }
     }
+}
+
+fn may_hold_variable(word: &Word) -> bool {
+    let is_shells_own =
+        |name: &str| name.is_empty() || SHELLS_OWN.iter().any(|it| name.starts_with(it));
+    let mut expansions = word.text.split('$').skip(1).map(|name| name.trim_start_matches('{'));
+    !word.known && (word.text.contains('`') || !expansions.all(is_shells_own))
 }
