@@ -107,6 +107,18 @@ impl Project {
         Subject { absolute, in_home, in_checkouts, in_a_checkout, is_folder: false }
     }
 
+    /// Prepares a path for the patterns that start at the home folder or the disk's root only.
+    pub fn subject_outside(&self, path: &Path) -> Subject {
+        Subject { in_checkouts: Vec::new(), ..self.subject(path) }
+    }
+
+    /// Whether `path` is in the project or in one of its worktrees, as spelt or through links.
+    pub fn holds(&self, path: &Path) -> bool {
+        paths::within(path, &self.root).is_some()
+            || paths::within(&paths::real(path), self.real_root()).is_some()
+            || self.checkout_of(path).is_some()
+    }
+
     /// `path` as a message should name it: from the checkout in use, else from `~`, else whole.
     pub fn show(&self, path: &Path) -> String {
         let checkout = self.checkout();

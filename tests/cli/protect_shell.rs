@@ -335,3 +335,15 @@ fn a_program_may_load_a_file_but_not_print_its_environment() {
         ],
     );
 }
+
+#[test]
+fn a_projects_patterns_end_at_the_project() {
+    let project = Project::new().config("[protect]\ndeny = ['legacy/', '*.md', '~/notes/']");
+    let table = r#"
+        pass mkdir -p "$TMPDIR/try/legacy"; echo a > "$TMPDIR/body.md"; touch ~/a.md
+        deny mkdir -p src/legacy
+        deny echo a > body.md
+        deny touch ~/notes/a.md
+    "#;
+    crate::guard::assert_verdicts(&project, "run", table);
+}

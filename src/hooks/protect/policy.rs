@@ -9,7 +9,7 @@ use super::built_in::{self, LOCKFILES};
 use super::{ALLOW, DENY, HIDE, HOOK, REASON};
 use crate::client::settings;
 use crate::config::{self, Config, Layer, Options};
-use crate::project::{Patterns, Project, Subject, paths};
+use crate::project::{Patterns, Project, Subject, TempFolders, paths};
 
 /// The built-in entries, and every layer's lists.
 pub struct Policy<'a> {
@@ -88,16 +88,30 @@ impl<'a> Policy<'a> {
         changes: bool,
     ) -> Option<Protection<'a>> {
         let subject = LazyCell::new(|| self.project.subject(path).folder(is_folder));
-        let listed = self
-            .layers
-            .iter()
-            .filter(|lists| lists.may_concern(changes))
-            .find_map(|lists| lists.judge(&subject, changes));
+        let listed =
+            self.layers.iter().filter(|lists| lists.may_concern(changes)).find_map(|lists| {
+                let protection = lists.judge(&subject, changes)?;
+                if self.is_in_scope(lists.layer, path) {
+                    return Some(protection);
+                }
+                lists.judge(&self.project.subject_outside(path).folder(is_folder), changes)
+            });
         listed.or_else(|| {
             let read_only = || changes.then(|| self.read_only(path, &subject))?;
             let built_in = self.secret(path, is_folder).or_else(read_only)?;
             (!self.layers.iter().any(|lists| lists.allow.matches(&subject))).then_some(built_in)
         })
+    }
+
+    /// Whether a layer's relative patterns, such as `legacy/`, are about `path`.
+    fn is_in_scope(&self, layer: Layer, path: &Path) -> bool {
+        match layer {
+            Layer::User => true,
+            _ if self.project.holds(path) => true,
+            // The hook may stand in the user's settings as well as in the project's.
+            Layer::Flags => !TempFolders::of(self.project).hold(&paths::real(path)),
+            Layer::Project | Layer::Local => false,
+        }
     }
 
     fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {

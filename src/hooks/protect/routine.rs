@@ -21,10 +21,7 @@ pub fn loses_nothing(
 ) -> bool {
     let is_scratch = || {
         let real = paths::real(path);
-        effect.kind != Access::Read
-            && TempFolders::of(project).hold(&real)
-            && project.checkout_of(&real).is_none()
-            && paths::within(path, &project.root).is_none()
+        effect.kind != Access::Read && TempFolders::of(project).hold(&real) && !project.holds(path)
     };
     match protection {
         // The file is there, so the write never happens.
