@@ -40,3 +40,13 @@ fn a_local_variable_ends_with_its_function() {
     "#;
     assert_verdicts(&shop(), "guard", table);
 }
+
+#[test]
+fn a_trap_runs_when_its_own_shell_ends() {
+    let table = r#"
+        pass (t=$(mktemp -d); trap 'rm -rf "$t"' EXIT; ls)
+        pass bash -c 't=$(mktemp -d); trap "rm -rf \$t" EXIT'
+        delete-root t=dist; (t=~; trap 'rm -rf "$t"' EXIT)
+    "#;
+    assert_verdicts(&shop(), "guard", table);
+}

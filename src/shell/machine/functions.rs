@@ -61,17 +61,22 @@ impl Machine<'_> {
         output
     }
 
+    /// Follows the traps that a shell which ends here has set, after the `outer` ones.
+    pub fn run_traps(&mut self, outer: usize) {
+        while self.traps.len() > outer
+            && let Some(code) = self.traps.pop()
+        {
+            self.read(&code.text, Dialect::Bash, None);
+        }
+    }
+
     /// Follows the traps, and the functions that only something out of sight could call.
     pub(super) fn finish(&mut self) {
-        while !self.stopped() {
-            if let Some(code) = self.traps.pop() {
-                self.read(&code.text, Dialect::Bash, None);
-            } else if let Some(name) = self.defined.pop() {
-                if self.functions.get(&name).is_some_and(|function| !function.called) {
-                    self.call_function(&name, Word::unknown("$@"), None);
-                }
-            } else {
-                break;
+        self.run_traps(0);
+        while let Some(name) = self.defined.pop() {
+            if self.functions.get(&name).is_some_and(|function| !function.called) {
+                self.call_function(&name, Word::unknown("$@"), None);
+                self.run_traps(0);
             }
         }
     }

@@ -215,7 +215,9 @@ impl<'a> Machine<'a> {
     /// Runs `inner` as another process, whose variables and folder end with it.
     pub fn isolated<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, cwd, context) = (self.variables.mark(), self.cwd.clone(), self.context);
+        let outer_traps = self.traps.len();
         let result = inner(self);
+        self.run_traps(outer_traps);
         self.variables.restore(mark);
         (self.cwd, self.context) = (cwd, context);
         result

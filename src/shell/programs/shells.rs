@@ -92,7 +92,9 @@ fn in_child(
 ) -> Word {
     machine.variables.shell += 1;
     machine.variables.set(ARGUMENTS, Word::list(args.to_vec()));
+    let outer_traps = machine.traps.len();
     let output = execute(machine, index, code, dialect, stdin);
+    machine.run_traps(outer_traps);
     machine.variables.shell -= 1;
     output
 }
