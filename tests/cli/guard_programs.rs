@@ -242,3 +242,18 @@ fn a_branch_is_not_renamed_onto_a_protected_one() {
     assert_verdicts(&shop(), "guard", table);
     assert_verdicts(&Project::repository(), "guard", "pass git branch -M main");
 }
+
+#[test]
+fn whatever_is_in_an_ignored_folder_may_go() {
+    let project = shop().file(".gitignore", "dist/\nbin/").file("app/bin/a.dll", "");
+    let table = r#"
+        pass rm -rf "dist/$(date +%F)" "dist/run$i"
+        pass PS> Get-ChildItem -Recurse -Include bin,obj | Remove-Item -Recurse -Force
+        delete-unknown rm -rf "src/$name"
+        delete-unknown rm -rf "dist$name"
+        delete-unknown rm -rf "dist/../$name"
+    "#;
+    assert_verdicts(&project, "guard", table);
+    let table = "delete-uncommitted PS> gci -Recurse -Include bin | Remove-Item -Recurse";
+    assert_verdicts(&shop().file("bin/deploy.sh", ""), "guard", table);
+}

@@ -89,7 +89,9 @@ impl Guard<'_> {
             if is_cache(&shown) {
                 return;
             }
-            if target.is_search() && is_root() && !among(OUTPUTS, file_name(&shown)) {
+            // `bin` is .NET's output, but holds scripts elsewhere, so its changes still count below.
+            let is_output = among(OUTPUTS, file_name(&shown)) || file_name(&shown) == "bin";
+            if target.is_search() && is_root() && !is_output {
                 return self.report(&rules::DELETE_UNKNOWN, command, unknown("project"));
             }
             self.check_uncommitted(command, target);
@@ -134,20 +136,24 @@ impl Guard<'_> {
         }
     }
 
-    /// Whether the known parts of a word settle it: `$app/node_modules`, or `/tmp/build-$id`.
+    /// Whether the known parts of a word settle it: `$app/node_modules`, `/tmp/build-$id`, or
+    /// `dist/$name` where git ignores `dist`.
     fn is_surely_disposable(&self, command: &Command, word: &Word) -> bool {
         let start = &word.text[..word.text.find(['$', '%', '`', '(']).unwrap_or(word.text.len())];
-        let in_temp = || {
+        let in_scratch_folder = || {
             let Some(path) = command.path(&Word::literal(format!("{start}*"))) else {
                 return start.starts_with("/tmp/");
             };
             let target = Target::new(command, &Word { glob: true, ..word.clone() }, &path);
-            self.is_temporary(&target.base)
-                && !self.is_in_project(&target.base)
-                && self.vital_part(&target).is_none()
+            let is_scratch = if self.is_in_project(&target.base) {
+                losses::is_ignored(&target.base)
+            } else {
+                self.is_temporary(&target.base)
+            };
+            is_scratch && self.vital_part(&target).is_none()
         };
         is_cache(&word.text)
-            || (start.contains(['/', '\\']) && !word.text.contains("..") && in_temp())
+            || (start.contains(['/', '\\']) && !word.text.contains("..") && in_scratch_folder())
     }
 }
 

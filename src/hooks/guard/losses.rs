@@ -33,8 +33,7 @@ impl Losses {
             return Ok(Vec::new());
         };
         let relative = paths::within(&target.path(), checkout).unwrap_or_default();
-        let is_ignored = |repository| git::is_ignored(&repository, &target.base);
-        if target.base != checkout && git::open(checkout).is_some_and(is_ignored) {
+        if is_ignored(&target.base) {
             return Ok(Vec::new());
         }
         let is_lost = |change: &&Change| {
@@ -89,6 +88,11 @@ pub(super) fn describe(files: &[String]) -> String {
 /// The checkout that holds `path`, whether or not it is the project's.
 pub(super) fn checkout(path: &Path) -> Option<&Path> {
     path.ancestors().find(|above| project::is_checkout(above))
+}
+
+pub(super) fn is_ignored(path: &Path) -> bool {
+    let repository = checkout(path).filter(|checkout| *checkout != path).and_then(git::open);
+    repository.is_some_and(|repository| git::is_ignored(&repository, path))
 }
 
 fn is_generated(path: &str) -> bool {
