@@ -50,3 +50,25 @@ fn a_trap_runs_when_its_own_shell_ends() {
     "#;
     assert_verdicts(&shop(), "guard", table);
 }
+
+#[test]
+fn a_powershell_function_gets_its_arguments() {
+    let table = r#"
+        protected-branch PS> function Run { git @args }; Run push -f origin main
+        protected-branch PS> function Run($verb) { git $verb $args }; run push -f origin main
+        delete-root PS> function Clean($p) { ri $p -Recurse }; $all = 'dist', $HOME; Clean $all
+        delete-root PS> function Clean { [CmdletBinding()] param([switch]$All, $a, $Path = 'dist') ri $Path -r }; Clean -All -pa ~
+        delete-root PS> $p = $HOME; function Show($p) { $p = 'dist' }; Show a; ri $p -Recurse
+        delete-root PS> function Clean { ri ~ -Recurse }
+        delete-unknown PS> function Clean($p = 'dist') { ri $p -Recurse }
+        pass PS> function Clean($p) { Remove-Item $p -Recurse -Force }; Clean dist
+        pass PS> function Clean([string]$p = 'dist') { ri $p -Recurse }; Clean
+        pass PS> function git { git.exe @args }; git status
+    "#;
+    assert_verdicts(&shop(), "guard", table);
+    assert_verdicts(
+        &shop(),
+        "protect",
+        "dotenv PS> function Show($p) { Get-Content $p }; Show .env",
+    );
+}

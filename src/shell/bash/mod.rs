@@ -16,8 +16,8 @@ use shuck_parser::{ShellDialect, ShellProfile};
 
 use self::simple::Redirect;
 use self::skeleton::Skeleton;
-use super::Word;
 use super::machine::Machine;
+use super::{Dialect, Word};
 
 /// A syntax tree is many times the size of its text, so a long script is parsed piece by piece.
 const PIECE_LENGTH: usize = 8 << 10;
@@ -172,7 +172,7 @@ impl<'s> Reader<'s> {
                             function.header.span().end,
                             function.span.end,
                         );
-                        machine.define(name.to_string(), self.text(body), true);
+                        machine.define(name.to_string(), self.text(body), Dialect::Bash, true);
                     }
                     Word::default()
                 }

@@ -1,11 +1,14 @@
-//! The functions that a Bash script defines. A body is kept as text and read at each call.
+//! The functions that a script defines. A body is kept as text and read at each call.
+
+use std::mem::take;
 
 use super::Machine;
 use crate::shell::variables::ARGUMENTS;
-use crate::shell::{Command, Dialect, Word, programs};
+use crate::shell::{Command, Dialect, Script, Word, powershell, programs};
 
 pub(super) struct Function {
     body: String,
+    dialect: Dialect,
     called: bool,
     running: bool,
 }
@@ -13,9 +16,11 @@ pub(super) struct Function {
 impl Machine<'_> {
     /// Follows a command into the function or the program of its name.
     pub(super) fn follow(&mut self, command: &Command, index: usize) -> Word {
-        let name = &command.name.text;
-        let finds_functions = std::mem::take(&mut self.context.finds_functions);
-        match self.functions.get(name).filter(|_| finds_functions) {
+        let name =
+            if command.dialect == Dialect::Bash { &command.name.text } else { &command.program };
+        let finds_functions = take(&mut self.context.finds_functions);
+        match self.functions.get(name).filter(|it| finds_functions && it.dialect == command.dialect)
+        {
             Some(function) if !function.running => {
                 self.call_function(name, Word::list(command.args.clone()), command.stdin.as_ref())
             }
@@ -28,12 +33,39 @@ impl Machine<'_> {
     }
 
     /// With `assume_called`, the body is followed at the end if nothing has called it by then.
-    pub fn define(&mut self, name: String, body: &str, assume_called: bool) {
+    pub fn define(&mut self, name: String, body: &str, dialect: Dialect, assume_called: bool) {
         self.script.dynamic = true;
         self.defined.push(name.clone());
-        let function = Function { body: body.to_owned(), called: !assume_called, running: false };
-        let replaced = self.functions.insert(name, function).filter(|old| !old.called);
+        let function =
+            Function { body: body.to_owned(), dialect, called: !assume_called, running: false };
+        let replaced = self
+            .functions
+            .insert(name, function)
+            .filter(|old| !old.called && old.dialect == Dialect::Bash);
         self.traps.extend(replaced.map(|old| Word::literal(old.body)));
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.functions.get(name).is_some_and(|function| !function.running)
+    }
+
+    /// Runs `inner` and leaves no record of what it would do.
+    pub fn rehearse(&mut self, inner: impl FnOnce(&mut Self) -> Word) -> Word {
+        let Script { commands, effects, queries, .. } = &self.script;
+        let lengths = (commands.len(), effects.len(), queries.len());
+        let kept = (
+            take(&mut self.functions),
+            take(&mut self.files),
+            self.previous_dir.clone(),
+            take(&mut self.pushed_dirs),
+            self.idle,
+        );
+        let output = self.isolated(inner);
+        (self.functions, self.files, self.previous_dir, self.pushed_dirs, self.idle) = kept;
+        self.script.commands.truncate(lengths.0);
+        self.script.effects.truncate(lengths.1);
+        self.script.queries.truncate(lengths.2);
+        output
     }
 
     /// Gives the variable its present value back when the running function returns.
@@ -45,12 +77,19 @@ impl Machine<'_> {
     fn call_function(&mut self, name: &str, arguments: Word, stdin: Option<&Word>) -> Word {
         let Some(function) = self.functions.get_mut(name) else { return Word::default() };
         (function.called, function.running) = (true, true);
-        let body = function.body.clone();
+        let (body, dialect) = (function.body.clone(), function.dialect);
         let outer = self.shadowed.len();
-        self.make_local(ARGUMENTS);
-        self.variables.set(ARGUMENTS, arguments);
-        let parallel = std::mem::take(&mut self.context.parallel);
-        let output = self.read(&body, Dialect::Bash, stdin);
+        let parallel = take(&mut self.context.parallel);
+        let output = if dialect == Dialect::Bash {
+            self.make_local(ARGUMENTS);
+            self.variables.set(ARGUMENTS, arguments);
+            self.read(&body, dialect, stdin)
+        } else {
+            let outer = std::mem::replace(&mut self.context.dialect, dialect);
+            let output = powershell::call_function(self, &body, arguments.items(), stdin);
+            self.context.dialect = outer;
+            output
+        };
         self.context.parallel = parallel;
         for (name, value) in self.shadowed.drain(outer..).rev() {
             self.variables.set(&name, value);

@@ -62,7 +62,7 @@ pub(super) struct Context {
     pub inline: bool,
     /// In a pipeline or a background job.
     pub parallel: bool,
-    /// The next call comes straight from Bash text, not from a wrapper, so it may name a function.
+    /// The next call comes straight from the text, not from a wrapper, so it may name a function.
     pub finds_functions: bool,
     wrapped: bool,
 }

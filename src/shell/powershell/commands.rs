@@ -75,7 +75,9 @@ impl Reader<'_, '_, '_> {
     fn call(&mut self, name: Word, mut args: Vec<Word>, mut input: Option<Word>) -> Word {
         let defined = self.machine.variables.get(&aliases::key(&name.text));
         let program = aliases::resolve(&defined.unwrap_or(&name).text, &args);
-        if table::kind(&program).is_none() {
+        let is_function = self.machine.defines(&program) && !name.text.contains(['.', '/', '\\']);
+        self.machine.context.finds_functions = is_function;
+        if table::kind(&program).is_none() && !is_function {
             // A program gets each item of an array as an argument, but `a,b` as it was typed.
             args = args
                 .iter()

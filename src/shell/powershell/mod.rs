@@ -7,6 +7,7 @@ mod cursor;
 mod dotnet;
 mod expressions;
 mod filter;
+mod functions;
 mod strings;
 mod table;
 
@@ -17,10 +18,11 @@ use super::machine::Machine;
 use super::{Word, among};
 
 pub(super) use cmdlets::follow as follow_cmdlet;
+pub(super) use functions::call as call_function;
 
 /// Keywords that are followed by conditions and blocks only.
 const BLOCK_KEYWORDS: &str = "if elseif else while until do for try catch finally trap begin process end clean \
-    dynamicparam param function filter data switch class enum using";
+    dynamicparam param filter data switch class enum using";
 
 pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
     if let Some(input) = stdin {
@@ -115,6 +117,7 @@ impl<'s> Reader<'_, '_, 's> {
         self.cursor.skip_blanks();
         match keyword.as_str() {
             "foreach" if self.cursor.peek() == Some('(') => self.foreach(),
+            "function" => self.define(),
             "return" | "throw" | "exit" => {
                 self.machine.script.dynamic = true;
                 self.chain()
@@ -125,7 +128,9 @@ impl<'s> Reader<'_, '_, 's> {
                 Word::default()
             }
             "if" if self.cursor.peek() == Some('(') => self.choose(),
-            _ if among(BLOCK_KEYWORDS, &keyword) => self.clause(&keyword),
+            _ if among(BLOCK_KEYWORDS, &keyword) && !self.calls_function(&keyword) => {
+                self.clause(&keyword)
+            }
             _ => {
                 self.cursor = start;
                 self.chain()
@@ -186,7 +191,7 @@ impl<'s> Reader<'_, '_, 's> {
                     break;
                 }
                 None | Some(';' | '}' | ')' | '|' | '&' | '<' | '>') => break,
-                Some('(') if among("param function filter", keyword) => {
+                Some('(') if among("param filter", keyword) => {
                     // A default holds only if the caller gives no value.
                     self.scoped(
                         |machine, inner| machine.perhaps(inner),

@@ -50,7 +50,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command, _: usize) -> Opti
         }
         "alias" => {
             for (name, value) in command.args.iter().filter_map(|word| word.text.split_once('=')) {
-                machine.define(name.to_owned(), &format!("{value} \"$@\""), false);
+                machine.define(name.to_owned(), &format!("{value} \"$@\""), Dialect::Bash, false);
             }
         }
         "trap" => machine.traps.extend(operands("").first().copied().cloned()),
