@@ -1,5 +1,6 @@
 //! Which edited files are due for work: those that a tool changed, or that a command spelt out.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -39,7 +40,8 @@ pub fn spelt_out<'a>(call: &'a Call) -> impl Iterator<Item = &'a Path> {
         };
         script.effects.iter().filter(is_by_hand).filter_map(|effect| effect.path.as_deref())
     });
-    by_hand.filter(|path| call.project.checkout_of(path).is_some())
+    let distinct: BTreeSet<_> = by_hand.collect();
+    distinct.into_iter().filter(|path| call.project.checkout_of(path).is_some())
 }
 
 #[derive(Serialize, Deserialize)]

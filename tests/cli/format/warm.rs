@@ -249,8 +249,7 @@ fn nothing_stays_when_it_is_off_and_one_node_serves_a_batch() {
 #[ignore = "needs prettier"]
 fn there_is_no_worker_where_it_has_no_place() {
     let project = Warm::new("prettier");
-    let project = project.without_state();
-    project.write("~/Library", "");
+    project.block_state();
     assert!(project.hook("format", session_start("startup")).is_silent());
     project.assert_gives(TIDY);
     assert!(project.loads("warm").is_empty());

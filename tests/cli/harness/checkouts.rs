@@ -98,17 +98,22 @@ impl Project {
         ["fifo", "device", "loop", "folder", "huge"]
     }
 
-    /// Leaves hookbelt nowhere to keep state, in the temp folder either. This holds for root too.
     pub fn without_state(self) -> Self {
-        let project = self.file("~/not a folder", "");
-        let blocked = project.path("~/not a folder");
+        self.block_state();
+        self
+    }
+
+    /// Leaves hookbelt nowhere to keep state, by putting files in the way. This holds for root too.
+    pub fn block_state(&self) {
+        for cache in ["~/.cache", "~/Library", "~/AppData"] {
+            let _ = std::fs::remove_dir_all(self.path(cache));
+            self.write(cache, "");
+        }
         #[cfg(unix)]
         {
-            let user = std::os::unix::fs::MetadataExt::uid(&blocked.metadata().unwrap());
-            std::fs::write(project.bin.with_file_name("tmp").join(format!("hookbelt-{user}")), "")
-                .unwrap();
+            let user = std::os::unix::fs::MetadataExt::uid(&self.home.metadata().unwrap());
+            std::fs::write(self.bin.with_file_name(format!("tmp/hookbelt-{user}")), "").unwrap();
         }
-        project.env("XDG_CACHE_HOME", &blocked).env("LOCALAPPDATA", &blocked)
     }
 
     /// Overwrites everything that hookbelt remembers with rubbish.
