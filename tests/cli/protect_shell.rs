@@ -337,13 +337,24 @@ fn a_program_may_load_a_file_but_not_print_its_environment() {
 }
 
 #[test]
-fn a_projects_patterns_end_at_the_project() {
-    let project = Project::new().config("[protect]\ndeny = ['legacy/', '*.md', '~/notes/']");
+fn a_projects_deny_spares_namesakes_in_a_temp_folder() {
+    let project = Project::new()
+        .config("[protect]\ndeny = ['legacy/', '*.md', '~/notes/']\nhide = '*.secret'");
     let table = r#"
-        pass mkdir -p "$TMPDIR/try/legacy"; echo a > "$TMPDIR/body.md"; touch ~/a.md
+        pass mkdir -p "$TMPDIR/try/legacy"; echo a > "$TMPDIR/body.md"
+        deny cat "$TMPDIR/a.secret"
         deny mkdir -p src/legacy
         deny echo a > body.md
         deny touch ~/notes/a.md
     "#;
     crate::guard::assert_verdicts(&project, "run", table);
+}
+
+#[test]
+fn a_search_is_refused_however_the_hidden_file_was_saved() {
+    for saved in crate::harness::as_people_save("API_KEY=1\n") {
+        let project = Project::new().file("prod.env", saved);
+        let search = tool("Grep", json!({ "pattern": "^API_KEY", "output_mode": "content" }));
+        assert_eq!(project.hook("protect", search).decision(), "deny");
+    }
 }

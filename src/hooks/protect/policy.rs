@@ -88,14 +88,16 @@ impl<'a> Policy<'a> {
         changes: bool,
     ) -> Option<Protection<'a>> {
         let subject = LazyCell::new(|| self.project.subject(path).folder(is_folder));
-        let listed =
-            self.layers.iter().filter(|lists| lists.may_concern(changes)).find_map(|lists| {
-                let protection = lists.judge(&subject, changes)?;
-                if self.is_in_scope(lists.layer, path) {
-                    return Some(protection);
-                }
+        let mut layers = self.layers.iter().filter(|lists| lists.may_concern(changes));
+        let listed = layers.find_map(|lists| match lists.judge(&subject, changes)? {
+            // What a project freezes is its own files, and not their namesakes in a temp folder.
+            Protection::Listed { hidden: false, layer: Layer::Project | Layer::Local, .. }
+                if self.is_scratch(path) =>
+            {
                 lists.judge(&self.project.subject_outside(path).folder(is_folder), changes)
-            });
+            }
+            protection => Some(protection),
+        });
         listed.or_else(|| {
             let read_only = || changes.then(|| self.read_only(path, &subject))?;
             let built_in = self.secret(path, is_folder).or_else(read_only)?;
@@ -103,15 +105,8 @@ impl<'a> Policy<'a> {
         })
     }
 
-    /// Whether a layer's relative patterns, such as `legacy/`, are about `path`.
-    fn is_in_scope(&self, layer: Layer, path: &Path) -> bool {
-        match layer {
-            Layer::User => true,
-            _ if self.project.holds(path) => true,
-            // The hook may stand in the user's settings as well as in the project's.
-            Layer::Flags => !TempFolders::of(self.project).hold(&paths::real(path)),
-            Layer::Project | Layer::Local => false,
-        }
+    fn is_scratch(&self, path: &Path) -> bool {
+        !self.project.holds(path) && TempFolders::of(self.project).hold(&paths::real(path))
     }
 
     fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {

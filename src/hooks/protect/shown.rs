@@ -28,7 +28,7 @@ fn is_read(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
 /// In doubt, it does.
 pub fn shows_a_line(sweep: &Sweep, path: &Path) -> bool {
     let Ok(Some(bytes)) = files::read(path) else { return true };
-    let text = String::from_utf8_lossy(&bytes);
+    let text = files::decode_loosely(&bytes);
     let finds = |expression: &String| {
         let regex = RegexBuilder::new(expression).case_insensitive(true).multi_line(true).build();
         regex.map_or(true, |regex| regex.is_match(&text))
