@@ -1,4 +1,4 @@
-//! What must hold for any text. Run a target with `cargo +nightly fuzz run model`.
+//! What must hold for any text.
 
 use std::path::Path;
 

@@ -8,6 +8,7 @@ pub mod config;
 pub mod files;
 pub mod git;
 pub mod hooks;
+pub mod paths;
 pub mod process;
 pub mod project;
 pub mod script;

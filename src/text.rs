@@ -33,6 +33,12 @@ pub fn split_words(command: &str) -> Result<Vec<String>> {
     Ok(words)
 }
 
+/// Whether the space-separated `names` include `name`.
+pub fn among(names: &str, name: &str) -> bool {
+    // Most lists do not hold the name at all, and a plain search finds that out far sooner.
+    names.contains(name) && names.split_ascii_whitespace().any(|candidate| candidate == name)
+}
+
 /// One line that is safe to show anywhere: no colour codes and no control characters.
 pub fn one_line(text: &str) -> String {
     printable(text).split_whitespace().collect::<Vec<_>>().join(" ")

@@ -12,11 +12,11 @@ use std::path::Path;
 use hookbelt::client::document::{Document, Handler};
 use hookbelt::client::{Action, Moment, Payload};
 use hookbelt::config::{ConfigText, Layer, Options, Source};
-use hookbelt::project::paths::{self, Flavour};
+use hookbelt::paths::{self, Flavour};
 use hookbelt::project::{Patterns, Project, Subject};
 use hookbelt::script::facts::Facts;
 use hookbelt::script::meaning;
-use hookbelt::shell::outline;
+use hookbelt::shell::{Dialect, outline};
 use hookbelt::{hooks, secret, text};
 use serde_json::{Value, json};
 
@@ -36,6 +36,7 @@ const PARSERS: &[fn(&str)] = &[
     |code| handler(json!({ "type": "command", "command": "python3", "args": ["-c", code] })),
     |code| handler(json!({ "type": "command", "command": "node", "args": ["-e", code] })),
     |code| drop(outline::read(code)),
+    sql,
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -114,6 +115,17 @@ fn secrets(input: &str) {
     assert!(secret::scan(input).all(|finding| input.get(finding.range).is_some()));
     secret::mask(input);
     secret::mask_command(input);
+}
+
+/// Quoted, so that guard is given nothing else to look into.
+fn sql(query: &str) {
+    let command = format!("psql -c '{}'", query.replace('\'', r"'\''"));
+    let payload = Payload::before_command(&command, Dialect::Bash);
+    let Ok(event) = payload.event() else { unreachable!("the sample is sound") };
+    let mut config = hooks::empty_config();
+    config.add_flags("guard", Ok(Options::default()));
+    let project = Project::new(Path::new("/home/dev/shop"), Path::new("/home/dev/shop"));
+    hooks::answer(hooks::Caller::Run, &hooks::Call::new(&event, &project, &config));
 }
 
 fn handler(value: Value) {

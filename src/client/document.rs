@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::{Matcher, schema};
 use crate::config::Layer;
 use crate::files::TextFile;
-use crate::shell::among;
+use crate::text::among;
 
 pub struct Document {
     pub file: TextFile,

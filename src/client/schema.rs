@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::shell::among;
+use crate::text::among;
 
 pub const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification \
     UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt \

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::terminal::{GOOD, WARN, paint, say};
-use crate::project::{self, Project, paths};
-use crate::{files, git};
+use crate::project::{self, Project};
+use crate::{files, git, paths};
 
 /// git's hooks, and what each one calls.
 const CALLS: [(&str, &str); 2] = [

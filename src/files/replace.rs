@@ -9,8 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::append::append;
 use super::read::{MAX_FILE_MIB, read};
-use crate::project::paths;
-use crate::state;
+use crate::{paths, state};
 
 const DRAFT_PREFIX: &str = ".hookbelt-draft-";
 

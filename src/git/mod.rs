@@ -13,10 +13,10 @@ pub use scratch::Scratch;
 pub use staged::{Comparison, Index, Objection, StagedFile};
 pub use status::{Change, Status, changes_among, status};
 
-use crate::files;
 use crate::process::{self, Job, TimedOut};
-use crate::project::{self, paths};
+use crate::project;
 use crate::text;
+use crate::{files, paths};
 
 /// `git`, ready to run in `folder`. It takes no lock that it can do without.
 pub fn command(folder: &Path) -> Result<Job> {

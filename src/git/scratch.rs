@@ -9,7 +9,7 @@ use git2::Repository;
 use tempfile::TempDir;
 
 use super::Index;
-use crate::project::paths;
+use crate::paths;
 
 pub struct Scratch<'a> {
     pub index: Index<'a>,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::project::paths;
+use crate::paths;
 
 pub struct Status {
     /// `None` with a detached HEAD.

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::{Context, Hook, dispatch, guard, protect};
 use crate::client::{Agent, Decision, Tool, Trigger, Verdict};
 use crate::config::{Kind, Opt};
-use crate::project::paths;
-use crate::shell::{Command, Dialect, Options, Script, Word, among, program_name};
-use crate::text;
+use crate::shell::{Command, Dialect, Options, Script, Word, program_name};
+use crate::text::among;
+use crate::{paths, text};
 
 pub const HOOK: Hook = Hook {
     about: "Skip the permission prompt for listed commands",

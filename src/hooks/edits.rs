@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Call;
 use crate::client::{Action, Agent, Moment};
 use crate::files;
-use crate::shell::{Access, Effect, Origin, among};
+use crate::shell::{Access, Effect, Origin};
+use crate::text::among;
 
 /// Has `work` done on the edits of this very call, for a hook that is pasted.
 pub fn of_this_call(call: &Call, work: impl FnOnce(&Moment)) {

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use crate::client::{Action, Decision, Event, Moment, ToolCall, Trigger, Verdict};
 use crate::config::{Config, Opt, Options, Schema};
-use crate::files;
-use crate::project::{Project, paths};
+use crate::project::Project;
 use crate::shell::{self, Script};
 use crate::state::Session;
+use crate::{files, paths};
 
 pub struct Hook {
     pub name: &'static str,

@@ -10,9 +10,8 @@ use serde_json::json;
 use super::{Context, Hook};
 use crate::client::{Action, Decision, Moment, Tool, ToolCall, Trigger, Verdict};
 use crate::config::{Kind, Opt, Preset};
-use crate::project::paths;
 use crate::shell::Word;
-use crate::{files, git, secret, text};
+use crate::{files, git, paths, secret, text};
 
 pub const HOOK: Hook = Hook {
     about: "Append to a change and activity log",

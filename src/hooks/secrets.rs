@@ -11,10 +11,10 @@ use super::protect::Policy;
 use super::{Context, Hook};
 use crate::client::{Action, Edit, Moment, Tool, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options};
-use crate::project::{Project, paths};
+use crate::project::Project;
 use crate::secret::{self, Finding};
 use crate::shell::Access;
-use crate::text;
+use crate::{paths, text};
 
 pub const HOOK: Hook = Hook {
     about: "Keep credentials out of files, commands and prompts",

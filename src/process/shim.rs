@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::find::{find_in, find_on_path, is_batch_file};
 use crate::files;
-use crate::project::paths::{self, Flavour};
+use crate::paths::{self, Flavour};
 
 const SHIM_VARIABLES: [&str; 4] = ["dp0", "_prog", "PATHEXT", "NODE_PATH"];
 

@@ -1,19 +1,18 @@
 //! The project that the client started in, and where a path stands towards it.
 
 mod braces;
-pub mod paths;
 mod patterns;
 mod temp;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use paths::Flavour;
 use patterns::Names;
 pub use patterns::{Patterns, Subject};
 pub use temp::TempFolders;
 
 use crate::files;
+use crate::paths::{self, Flavour};
 
 pub struct Project {
     /// The folder that the client started in.

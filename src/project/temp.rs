@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Project, paths};
+use super::Project;
+use crate::paths;
 
 const FIXED: &[&str] = &["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::client::document::Handler;
-use crate::shell::among;
 use crate::shell::outline::Phrase;
+use crate::text::among;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {

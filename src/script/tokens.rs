@@ -1,7 +1,7 @@
 //! Splits Python, JavaScript and PowerShell into tokens, leaving comments out.
 
 use super::launch::Language;
-use crate::shell::among;
+use crate::text::among;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -1,7 +1,7 @@
 //! The development tools that people call from hooks, and the job that each one does.
 
 use super::launch::{self, Target};
-use crate::shell::among;
+use crate::text::among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {

@@ -1,6 +1,6 @@
 //! Variables that tutorials promise and the client never sets.
 
-use crate::shell::among;
+use crate::text::among;
 
 /// Each field of the event (empty for all of it), and the names after `CLAUDE_` that people
 /// expect it under.

@@ -1,7 +1,8 @@
 //! Reads a line for Windows' `cmd.exe`.
 
 use super::machine::Machine;
-use super::{Access, Word, among};
+use super::{Access, Word};
+use crate::text::among;
 
 #[derive(Debug, PartialEq)]
 enum Token<'s> {

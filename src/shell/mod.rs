@@ -27,7 +27,7 @@ pub use machine::MAX_COMMANDS;
 use machine::{MAX_DEPTH, MAX_WORDS};
 pub use model::{Access, Command, Dialect, Effect, Query, Script};
 pub use names::program_name;
-pub(crate) use names::{among, file_name, split_folder};
+pub(crate) use names::{file_name, split_folder};
 pub use options::Options;
 
 pub use sweep::{Listing, Sweep};

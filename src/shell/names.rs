@@ -3,13 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Dialect, Word};
-use crate::project::paths::{self, Flavour};
-
-/// Whether the space-separated `names` include `name`.
-pub(crate) fn among(names: &str, name: &str) -> bool {
-    // Most lists do not hold the name at all, and a plain search finds that out far sooner.
-    names.contains(name) && names.split_ascii_whitespace().any(|candidate| candidate == name)
-}
+use crate::paths::{self, Flavour};
+use crate::text::among;
 
 /// The folder with its closing slash of either kind, and what follows it.
 pub(crate) fn split_folder(path: &str) -> (&str, &str) {

@@ -87,7 +87,7 @@ impl Trail {
 impl<Row> Found<'_, Row> {
     /// The sign, with its file named from the root of the checkout.
     pub fn reason(&self, trail: &Trail) -> String {
-        match crate::project::paths::within(&self.folder.path, &trail.checkout) {
+        match crate::paths::within(&self.folder.path, &trail.checkout) {
             Some(folder) if !folder.is_empty() => format!("{folder}/{}", self.sign),
             _ => self.sign.clone(),
         }

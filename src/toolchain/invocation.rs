@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::Program;
+use crate::paths;
 use crate::process::{Finished, Job, TimedOut};
-use crate::project::paths;
 
 /// An argument that stands for the files, named from the working folder.
 pub const FILES: &str = "{files}";

@@ -22,8 +22,8 @@ pub use invocation::{
 };
 pub use program::{Program, Source};
 
-use crate::git;
-use crate::project::{Project, is_checkout, paths};
+use crate::project::{Project, is_checkout};
+use crate::{git, paths};
 
 /// The extensions of JavaScript and TypeScript.
 pub const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";

@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Folder, Program, Trail};
+use crate::paths;
 use crate::process::{self, Missing};
-use crate::project::paths;
 
 const LOCKFILES: [(&str, &str); 5] = [
     ("pnpm-lock.yaml", "pnpm"),

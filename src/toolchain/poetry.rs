@@ -4,8 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::Folder;
-use crate::project::paths;
-use crate::{files, state};
+use crate::{files, paths, state};
 
 /// The environment in which `poetry install` left a link to the project in `folder`.
 pub(super) fn environment(folder: &Folder) -> Option<PathBuf> {

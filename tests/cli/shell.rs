@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookbelt::project::paths;
+use hookbelt::paths;
 use hookbelt::shell::{Dialect, Effect, Script, parse};
 
 /// `PS> ` marks PowerShell, `CMD> ` marks cmd, and `⏎` is a line break.

@@ -4,7 +4,7 @@ use toml_edit::Array;
 
 use super::builtin::{Builtin, without_repeats};
 use crate::script::tools;
-use crate::shell::among;
+use crate::text::among;
 
 /// The extensions that a job is for. Empty if it may be for any.
 pub fn extensions(job: &Builtin) -> Vec<String> {

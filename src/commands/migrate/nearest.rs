@@ -3,7 +3,7 @@
 use crate::client::document::Handler;
 use crate::script::facts::Facts;
 use crate::script::tools::Job;
-use crate::shell::among;
+use crate::text::among;
 
 /// Events, words of which one must appear (any, if there are none), and the built-in.
 const LIKENESSES: &[(&str, &str, &str)] = &[

@@ -14,7 +14,7 @@ use crate::commands::setup::Setup;
 use crate::config::Config;
 use crate::hooks::{self, Caller, format};
 use crate::project::Project;
-use crate::shell::among;
+use crate::text::among;
 
 /// The hooks that work on edited files. Only `run` can keep them in order.
 const IN_ORDER: &str = "format lint typecheck run-tests auto-stage";

@@ -10,7 +10,7 @@ use crate::client::{schema, settings};
 use crate::commands::setup::Setup;
 use crate::project::Project;
 use crate::script::facts::Facts;
-use crate::shell::among;
+use crate::text::among;
 
 pub struct Entry {
     pub line: usize,

@@ -11,7 +11,8 @@ use crate::client::{Payload, Verdict};
 use crate::commands::terminal::{BOLD, paint, say};
 use crate::config::{Layer, Source};
 use crate::hooks::{self, Call, Caller, format};
-use crate::project::{Project, paths};
+use crate::paths;
+use crate::project::Project;
 use crate::shell::Dialect;
 
 const CONFIG: &str = r#"

@@ -15,9 +15,9 @@ use crate::client::{Action, Moment};
 use crate::git::{self, Change, changes_among};
 use crate::hooks::Context;
 use crate::hooks::protect::Policy;
-use crate::project::{self, paths};
 use crate::shell::Access;
 use crate::{files, state};
+use crate::{paths, project};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Book {

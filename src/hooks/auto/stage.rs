@@ -9,8 +9,7 @@ use super::ledger::Ledger;
 use super::{EXCLUDE, at_rest, left_alone, paths_of};
 use crate::client::{Moment, Tool, Trigger, Verdict};
 use crate::hooks::{Context, Hook, edits};
-use crate::project::paths;
-use crate::{git, text};
+use crate::{git, paths, text};
 
 pub const HOOK: Hook = Hook {
     about: "Stage the files that Claude edited",

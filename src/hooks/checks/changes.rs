@@ -13,10 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::sources::{is_generated, sources, walk};
 use super::{Check, Chooser};
 use crate::client::transcript;
-use crate::files;
 use crate::hooks::Context;
-use crate::project::paths;
 use crate::shell::Access;
+use crate::{files, paths};
 
 const MAX_WALKED_BEFORE_DELETION: usize = 200;
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::sources::sources;
-use crate::project::{Patterns, Subject, paths};
+use crate::paths;
+use crate::project::{Patterns, Subject};
 use crate::toolchain::{Folder, TEST_FILES, Trail};
 
 struct Kind {

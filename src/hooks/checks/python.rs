@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::call::{Call, call};
 use super::skipping::Skipping;
-use crate::project::paths;
+use crate::paths;
 use crate::toolchain::{Folder, Source, Trail};
 
 pub fn mypy(trail: &Trail, folder: &Folder) -> Result<Vec<Call>> {

@@ -12,9 +12,8 @@ use crate::client::Verdict;
 use crate::hooks::Context;
 use crate::hooks::scope::{Groups, add_to_group};
 use crate::process::{Finished, Missing, TimedOut};
-use crate::project::paths;
-use crate::text;
 use crate::toolchain::{Deadline, require_downloads, says_not_installed};
+use crate::{paths, text};
 
 #[derive(Default)]
 pub struct Results {

@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::sources::is_generated;
-use crate::git;
-use crate::project::paths;
 use crate::toolchain::MAX_FILE_ARGUMENTS;
+use crate::{git, paths};
 
 /// How a tool is told what to leave out.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::project::paths::{self, Flavour};
+use crate::paths::{self, Flavour};
 use crate::project::{Patterns, Subject};
 use crate::toolchain::{Folder, texts};
 

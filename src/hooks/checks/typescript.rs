@@ -5,9 +5,9 @@ use anyhow::{Result, ensure};
 use super::call::{Call, call};
 use super::scripts::{self, TYPE_CHECKS};
 use super::tsconfig::Tsconfig;
-use crate::project::{is_checkout, paths};
+use crate::project::is_checkout;
 use crate::toolchain::{Folder, Source, Trail};
-use crate::{git, state};
+use crate::{git, paths, state};
 
 pub const TYPESCRIPT: Source = Source::Npm("typescript", "tsc");
 const COMPILERS: [&str; 3] = ["tsc", "vue-tsc", "tsgo"];

@@ -13,7 +13,8 @@ use super::{NEEDS_TEST, PATH, TOGETHER, WITH};
 use crate::config::Options;
 use crate::git::{Index, StagedFile};
 use crate::hooks::protect::LOCKFILES;
-use crate::project::{Patterns, Subject, paths};
+use crate::paths;
+use crate::project::{Patterns, Subject};
 use crate::toolchain::TEST_FILES;
 
 pub fn problems(options: &Options, index: &Index, files: &[StagedFile]) -> Result<Vec<Problem>> {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::files;
-use crate::project::paths;
 use crate::shell::{Access, Effect, Origin, Script};
+use crate::{files, paths};
 
 /// Each costs a process. Later ones are judged as they are on disk.
 pub const MAX_WRITTEN_FILES: usize = 100;

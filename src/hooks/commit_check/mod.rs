@@ -19,7 +19,8 @@ use super::{Context, GitHook, Hook};
 use crate::client::{Tool, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options, Preset};
 use crate::git::{self, Comparison, Index, StagedFile};
-use crate::project::{Project, paths};
+use crate::paths;
+use crate::project::Project;
 use crate::shell::Script;
 
 pub const HOOK: Hook = Hook {

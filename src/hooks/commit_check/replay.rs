@@ -12,10 +12,9 @@ use git2::{AttrCheckFlags, Repository};
 use super::content;
 use super::earlier::{Earlier, MAX_WRITTEN_FILES};
 use super::report::Problem;
-use crate::files;
 use crate::git::{self, Index, Scratch};
-use crate::project::paths;
 use crate::shell::{Git, Options, Script, Word};
+use crate::{files, paths};
 
 const ADD: &str =
     "A|all u|update f|force n|dry-run N|intent-to-add no-ignore-removal chmod= pathspec-from-file=";

@@ -13,9 +13,9 @@ use super::protect::Policy;
 use super::{Context, GitHook, Hook};
 use crate::client::{Tool, Trigger, Verdict};
 use crate::config::{Config, Kind, Opt, Options, Preset};
-use crate::project::{self, Project, paths};
+use crate::project::{self, Project};
 use crate::shell::{Git, Origin, Script, Word};
-use crate::{files, git, text};
+use crate::{files, git, paths, text};
 
 pub const HOOK: Hook = Hook {
     about: "Check the commit message",

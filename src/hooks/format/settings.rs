@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::project::{Patterns, Subject, paths};
+use crate::paths;
+use crate::project::{Patterns, Subject};
 use crate::toolchain::{BIOME_CONFIGURATIONS, Folder, Trail};
 
 /// For a file that it is given by name, black heeds only `force-exclude`.

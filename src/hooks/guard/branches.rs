@@ -6,7 +6,8 @@ use super::settings::Settings;
 use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, losses, rules};
 use crate::config::Opt;
 use crate::git;
-use crate::shell::{Command, Git, Options, Word, among};
+use crate::shell::{Command, Git, Options, Word};
+use crate::text::among;
 
 const PUSH_OPTIONS: &str = "f|force force-with-lease? force-if-includes d|delete mirror branches|all tags prune \
     n|dry-run repo= o|push-option= receive-pack= exec= recurse-submodules= signed?";

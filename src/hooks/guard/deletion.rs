@@ -7,7 +7,8 @@ use super::places::{self, Target, is_within};
 use super::{Guard, rules};
 use crate::client::Decision;
 use crate::project;
-use crate::shell::{Access, Command, Effect, Options, Word, among, file_name};
+use crate::shell::{Access, Command, Effect, Options, Word, file_name};
+use crate::text::among;
 
 impl Guard<'_> {
     pub(super) fn check_deletion(&mut self, command: &Command, effect: &Effect) {

@@ -2,8 +2,9 @@
 
 use super::{Guard, rules};
 use crate::client::Decision;
-use crate::project::paths;
-use crate::shell::{Access, Command, Effect, Options, Word, among};
+use crate::paths;
+use crate::shell::{Access, Command, Effect, Options, Word};
+use crate::text::among;
 
 const DISKS: &[&str] = &[
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada",

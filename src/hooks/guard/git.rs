@@ -5,9 +5,9 @@ use std::path::Path;
 use super::places::Target;
 use super::rules::{self, Rule};
 use super::{Guard, losses};
-use crate::git;
-use crate::project::paths;
-use crate::shell::{self, Command, Dialect, Git, Options, Word, among};
+use crate::shell::{self, Command, Dialect, Git, Options, Word};
+use crate::text::among;
+use crate::{git, paths};
 
 /// Subcommands that lose nothing. git lets no alias replace them, so they need no look at the disk.
 const HARMLESS: &str = "status diff log show add fetch grep blame ls-files ls-tree ls-remote rev-parse rev-list remote \

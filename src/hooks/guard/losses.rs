@@ -7,9 +7,8 @@ use anyhow::{Result, anyhow};
 
 use super::places::{Target, is_within};
 use crate::git::{self, Change};
-use crate::project::{self, paths};
-use crate::shell::among;
-use crate::text;
+use crate::text::{self, among};
+use crate::{paths, project};
 
 /// Names that tools fill and refill, wherever they are.
 pub(super) const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .turbo .next .nuxt \

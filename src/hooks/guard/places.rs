@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::Guard;
-use crate::project::{TempFolders, paths};
-use crate::shell::{Command, Word, among};
+use crate::paths;
+use crate::project::TempFolders;
+use crate::shell::{Command, Word};
+use crate::text::among;
 
 pub(super) struct Target {
     /// The part before any wildcard.

@@ -2,7 +2,8 @@
 
 use super::Guard;
 use super::rules::{self, Rule};
-use crate::shell::{Command, among};
+use crate::shell::Command;
+use crate::text::among;
 
 /// Programs, and the words that make them destructive, in any order. `a|b` is either word,
 /// and a `*` at the end stands for the rest of a word.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Guard, rules};
-use crate::project::paths;
-use crate::shell::{Command, among};
+use crate::paths;
+use crate::shell::Command;
+use crate::text::among;
 
 /// In upper case and without blanks, as MongoDB's shell, Redis clients and ORMs spell them.
 const ERASING_CALLS: &str = ".DROP( .DROPDATABASE( .DROP_DATABASE( .DROP_ALL( .DELETEMANY() \

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::places::{self, Landmarks, Target};
 use super::{Guard, rules};
-use crate::project::paths;
-use crate::shell::{Access, Command, Effect, among};
+use crate::paths;
+use crate::shell::{Access, Command, Effect};
+use crate::text::among;
 
 /// Files in the home folder that people fill by hand over years.
 const STARTUP_FILES: &str = ".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .gitconfig";

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::files;
-use crate::project::{Patterns, Subject, paths};
+use crate::project::{Patterns, Subject};
+use crate::{files, paths};
 
 /// Names of dotenv files. They match a file's own name only: a folder called `.env` is a virtualenv.
 pub const DOTENV: &[&str] = &[".env", ".env.*", ".env-*", ".env_*", ".env~", "*.env", ".dev.vars"];

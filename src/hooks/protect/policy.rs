@@ -9,7 +9,8 @@ use super::built_in::{self, LOCKFILES};
 use super::{ALLOW, DENY, HIDE, HOOK, REASON};
 use crate::client::settings;
 use crate::config::{self, Config, Layer, Options};
-use crate::project::{Patterns, Project, Subject, TempFolders, paths};
+use crate::paths;
+use crate::project::{Patterns, Project, Subject, TempFolders};
 
 /// The built-in entries, and every layer's lists.
 pub struct Policy<'a> {

@@ -9,8 +9,10 @@ use super::shown::{is_shown, shows_a_line};
 use super::walk::{self, Entry, Walker};
 use super::{LOCKFILES, Policy, Protection, refuse};
 use crate::client::Verdict;
-use crate::project::{Project, paths};
-use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, among, split_folder};
+use crate::paths;
+use crate::project::Project;
+use crate::shell::{Access, Command, Dialect, Effect, Origin, Script, Sweep, split_folder};
+use crate::text::among;
 
 pub struct Reach<'a> {
     project: &'a Project,

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::{Protection, built_in};
-use crate::project::{Project, TempFolders, paths};
-use crate::shell::{Access, Command, Effect, Origin, Script, Word, among};
+use crate::paths;
+use crate::project::{Project, TempFolders};
+use crate::shell::{Access, Command, Effect, Origin, Script, Word};
+use crate::text::among;
 
 /// Programs that use a value without showing it.
 const KEEP_QUIET: &str = "source . export cd test [ pg_dump pg_isready mysqldump";

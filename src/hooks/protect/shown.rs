@@ -4,9 +4,9 @@ use std::path::Path;
 
 use regex_lite::RegexBuilder;
 
-use crate::project::{Patterns, Subject, paths};
+use crate::project::{Patterns, Subject};
 use crate::shell::Sweep;
-use crate::{files, git};
+use crate::{files, git, paths};
 
 pub fn is_shown(sweep: &Sweep, folder: &Path, path: &Path) -> bool {
     is_read(sweep, folder, path) && shows_a_line(sweep, path)

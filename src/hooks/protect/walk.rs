@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use crate::project::paths;
+use crate::paths;
 
 /// The most entries that are looked at for one call, nearest first.
 const MAX_ENTRIES: usize = 10_000;

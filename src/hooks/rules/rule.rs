@@ -9,8 +9,8 @@ use super::facts::Facts;
 use super::{ASK, COMMAND, DENY, MATCHES, NAME, NOTIFY, ON, PATH, RUN, TOOL, WARN};
 use crate::client::{Tool, Trigger};
 use crate::config::Options;
-use crate::project::{Project, paths};
-use crate::text;
+use crate::project::Project;
+use crate::{paths, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum When {

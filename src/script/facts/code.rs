@@ -8,7 +8,8 @@ use super::{Exit, Run, VariableUse};
 use crate::script::launch::Language;
 use crate::script::tokens::{self, Kind, Token};
 use crate::script::tools;
-use crate::shell::{Word, among};
+use crate::shell::Word;
+use crate::text::among;
 
 /// Modules that hide no part of a hook's logic.
 const LIBRARIES: &str = "sys os re json pathlib subprocess typing datetime time shlex fnmatch \

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::scope::Scope;
 use super::{Facts, Place, Run, ScriptUse, code, shell};
 use crate::client::document::Handler;
-use crate::files;
-use crate::project::{Project, paths};
+use crate::project::Project;
 use crate::script::launch::{self, Language, Target};
 use crate::script::tools;
-use crate::shell::{Word, among};
+use crate::shell::Word;
+use crate::text::among;
+use crate::{files, paths};
 
 /// A longer script is a bundle or a program, and is only checked for being there.
 const MAX_SCRIPT_KIB: usize = 256;

@@ -50,7 +50,7 @@ pub struct Meaning {
 pub fn of(handler: &Handler, tools: &[&'static str], project: &Project) -> Result<Meaning, String> {
     let mut meaning =
         Meaning { courses: Vec::new(), faults: BTreeSet::new(), squeezes_spaces: false };
-    let tools = if crate::shell::among(schema::TOOL_EVENTS, handler.event) { tools } else { &[""] };
+    let tools = if crate::text::among(schema::TOOL_EVENTS, handler.event) { tools } else { &[""] };
     let mut effort = Effort::default();
     for tool in tools {
         let mut pending = vec![Vec::new()];

@@ -9,7 +9,7 @@ use super::{hole, regex};
 use crate::client::schema::{EDIT_TOOLS, SHELL_TOOLS};
 use crate::project::Project;
 use crate::script::unset_variables;
-use crate::shell::among;
+use crate::text::among;
 
 const MAX_DEPTH: usize = 48;
 const MAX_EFFECTS: usize = 200;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use shuck_ast as ast;
 
 use super::{Reader, links, loose, words};
-use crate::shell::among;
 use crate::shell::machine::Machine;
+use crate::text::among;
 
 /// The file that cannot exist if a statement succeeds, and the one that cannot if it fails.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::words;
 use crate::shell::machine::{Machine, is_stream};
-use crate::shell::{Access, Command, Script, Word, among};
+use crate::shell::{Access, Command, Script, Word};
+use crate::text::among;
 
 /// A redirection, with the source text of its target.
 #[derive(Clone, Copy)]

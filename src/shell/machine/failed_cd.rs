@@ -4,8 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Machine;
-use crate::project::paths;
-use crate::shell::{Command, Word, among};
+use crate::paths;
+use crate::shell::{Command, Word};
+use crate::text::among;
 
 const CHANGES_FOLDER: &str = "cd chdir pushd set-location push-location";
 const ONLY_LOOKS_OR_DELETES: &str = "echo printf pwd ls cat head tail grep wc rm export local true sleep popd \

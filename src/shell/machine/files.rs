@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::path::{Component, PathBuf};
 
 use super::Machine;
-use crate::project::paths;
+use crate::paths;
 use crate::shell::names::resolve;
 use crate::shell::word::has_wildcards;
 use crate::shell::{Access, Dialect, Effect, Origin, Word};

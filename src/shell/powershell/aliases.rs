@@ -1,8 +1,9 @@
 //! PowerShell's built-in aliases.
 
+use crate::shell::Word;
 use crate::shell::names::program_name;
 use crate::shell::programs::is_switch;
-use crate::shell::{Word, among};
+use crate::text::among;
 
 const ALIASES: &[(&str, &str)] = &[
     ("remove-item", "ri rm rmdir rd del erase"),

@@ -6,7 +6,7 @@ use super::commands::as_text;
 use super::expressions::derived;
 use super::table::{Kind, PARAMETERS, kind};
 use super::{collect, dotnet, filter};
-use crate::project::paths;
+use crate::paths;
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, transfer};
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word, bash, split_folder};

@@ -3,7 +3,8 @@
 use super::expressions::derived;
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, transfer};
-use crate::shell::{Access, Dialect, Origin, Word, among};
+use crate::shell::{Access, Dialect, Origin, Word};
+use crate::text::among;
 
 /// The value of `[class]::member` or `value.member`, with `arguments` if it is a call.
 pub(super) fn member(

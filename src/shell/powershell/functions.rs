@@ -3,7 +3,8 @@
 use super::Reader;
 use super::cursor::Cursor;
 use crate::shell::machine::Machine;
-use crate::shell::{Dialect, Word, among};
+use crate::shell::{Dialect, Word};
+use crate::text::among;
 
 /// A function with one of these sets variables that outlast it.
 const OUTER_SCOPES: [&str; 3] = ["$script:", "$global:", "$env:"];

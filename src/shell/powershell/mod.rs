@@ -14,8 +14,9 @@ mod table;
 use std::path::PathBuf;
 
 use self::cursor::Cursor;
+use super::Word;
 use super::machine::Machine;
-use super::{Word, among};
+use crate::text::among;
 
 pub(super) use cmdlets::follow as follow_cmdlet;
 pub(super) use functions::call as call_function;

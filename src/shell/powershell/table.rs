@@ -1,6 +1,6 @@
 //! The cmdlets that the model knows.
 
-use crate::shell::among;
+use crate::text::among;
 
 /// The parameters of all these cmdlets. An abbreviation means the first that it fits.
 pub(super) const PARAMETERS: &str = "recurse force path|filepath= lp|pspath|literalpath= destination|destinationpath= \

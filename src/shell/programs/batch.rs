@@ -1,10 +1,11 @@
 //! `xargs` and `parallel`, which build commands from their input.
 
-use super::{among, shells};
+use super::shells;
 use crate::shell::machine::Machine;
 use crate::shell::names::program_name;
 use crate::shell::word::INPUT;
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word};
+use crate::text::among;
 
 const XARGS_OPTIONS: &str = "a|arg-file= d|delimiter= E= e|eof? I= J= i|replace? L= l|max-lines? n|max-args= \
     P|max-procs= s|max-chars= R= S= process-slot-var= 0|null";

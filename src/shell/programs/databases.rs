@@ -1,8 +1,8 @@
 //! Database clients, and the text that they are given.
 
-use super::among;
 use crate::shell::machine::Machine;
 use crate::shell::{Command, Word};
+use crate::text::among;
 
 const CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd invoke-sqlcmd \
     sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql usql bq wrangler turso prisma mongo \

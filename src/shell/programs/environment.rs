@@ -1,8 +1,8 @@
 //! Programs that load a dotenv file, and those that would print it again.
 
-use super::among;
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Options, Word};
+use crate::text::among;
 
 /// How inline code spells the environment.
 const IN_CODE: &[&str] = &["process.env", "Bun.env", "Deno.env", "environ", "getenv", "ENV"];

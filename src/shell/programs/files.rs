@@ -2,10 +2,11 @@
 
 use super::table::{PROGRAMS, Role};
 use super::transfer::{Transfer, copy, move_away, transfer};
-use super::{among, patch, sed, shells};
-use crate::project::paths;
+use super::{patch, sed, shells};
+use crate::paths;
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word, split_folder};
+use crate::text::among;
 
 pub(super) fn record(machine: &mut Machine, command: &Command, index: usize) {
     let program = command.program.as_str();

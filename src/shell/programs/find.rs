@@ -1,8 +1,9 @@
 //! `find` and `fd`. What they would find is spelled as a glob, `dir/**/name`.
 
-use super::{among, batch};
+use super::batch;
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Options, Origin, Word};
+use crate::text::among;
 
 const WITH_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -type -xtype \
     -mtime -atime -ctime -mmin -amin -cmin -newer -newermt -anewer -cnewer -size -perm -user -group -uid -gid -inum \

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::transfer::{Transfer, transfer};
-use super::{among, listing, patch, shells};
-use crate::project::paths;
+use super::{listing, patch, shells};
+use crate::paths;
 use crate::shell::machine::Machine;
 use crate::shell::sweep::{GIT_GREP, searched};
 use crate::shell::{Access, Command, Dialect, Git, Options, Word};
+use crate::text::among;
 
 /// Variables and settings whose values git gives to a shell.
 const CODE_VARIABLES: &str =

@@ -1,7 +1,8 @@
 //! Programs that make folders or change permissions, and touch no content.
 
 use crate::shell::machine::Machine;
-use crate::shell::{Access, Command, Options, Word, among};
+use crate::shell::{Access, Command, Options, Word};
+use crate::text::among;
 
 pub(super) fn follow(machine: &mut Machine, command: &Command, index: usize) -> Option<Word> {
     let (files, recursive) = targets(command)?;

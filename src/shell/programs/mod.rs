@@ -20,7 +20,7 @@ mod windows;
 mod wrappers;
 
 use super::machine::Machine;
-use super::{Command, Word, among, powershell};
+use super::{Command, Word, powershell};
 
 pub(super) use output::narrowed;
 pub(super) use shells::execute;

@@ -2,11 +2,12 @@
 
 use base64::Engine;
 
-use super::{among, listing};
+use super::listing;
 use crate::shell::escapes::unescape;
 use crate::shell::machine::Machine;
 use crate::shell::names::file_name;
 use crate::shell::{Command, Dialect, Options, Origin, Word};
+use crate::text::among;
 
 const DOWNLOADERS: &str = "curl wget fetch http https xh aria2c nc ncat";
 /// Programs that pass on some of the lines they get, unchanged.

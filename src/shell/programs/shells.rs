@@ -2,10 +2,10 @@
 
 use base64::Engine;
 
-use super::among;
 use crate::shell::machine::Machine;
 use crate::shell::variables::ARGUMENTS;
 use crate::shell::{Access, Command, Dialect, Options, Origin, Word};
+use crate::text::among;
 
 pub(super) const POSIX_SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash $shell $0";
 

@@ -1,6 +1,6 @@
 //! Copies, moves and links, as effects on their two ends.
 
-use crate::project::paths;
+use crate::paths;
 use crate::shell::machine::Machine;
 use crate::shell::names::file_name;
 use crate::shell::{Access, Options, Word};

@@ -1,9 +1,9 @@
 //! cmd's file commands and their kin, whose switches start with a slash.
 
-use super::among;
 use super::transfer::{Transfer, transfer};
 use crate::shell::machine::Machine;
 use crate::shell::{Access, Command, Dialect, Word, split_folder};
+use crate::text::among;
 
 const IN_CMD: &str = "rd rmdir del erase copy move ren rename type more start";
 const ANYWHERE: &str = "rd del xcopy robocopy findstr";

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use hookbelt::project::paths;
+use hookbelt::paths;
 pub use reply::{Output, Reply};
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -1,8 +1,8 @@
-use hookbelt::project::paths;
 use serde_json::json;
 
 use crate::harness::events::{powershell, tool};
 use crate::harness::{Project, Reply};
+use hookbelt::paths;
 
 /// The path goes out exactly as it is spelled, which the harness's own events would tidy.
 fn write_to(project: &Project, path: &str) -> Reply {

@@ -4,8 +4,7 @@ use super::replies;
 use crate::client::schema::{self, EDIT_TOOLS};
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Report};
-use crate::shell::among;
-use crate::text::excerpt;
+use crate::text::{among, excerpt};
 
 pub fn excess(report: &mut Report, case: &Case) {
     let (handler, facts) = (&case.handler, &case.facts);

@@ -6,8 +6,7 @@ use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Report, Severity};
 use crate::script::facts::{Facts, VariableUse};
 use crate::script::unset_variables;
-use crate::shell::among;
-use crate::text::excerpt;
+use crate::text::{among, excerpt};
 
 /// Each suspect variable costs a search through the hook's text.
 const MAX_SUSPECTS: usize = 32;

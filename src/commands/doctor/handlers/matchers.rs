@@ -5,8 +5,7 @@ use crate::client::document::Handler;
 use crate::client::schema::{self, FORMER_TOOLS, TOOLS};
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Repair, Report, Severity, Spot};
-use crate::shell::among;
-use crate::text::excerpt;
+use crate::text::{among, excerpt};
 
 pub fn check(report: &mut Report, case: &Case) {
     let handler = &case.handler;

@@ -10,8 +10,7 @@ use crate::process;
 use crate::script::facts::Run;
 use crate::script::launch::{self, Language};
 use crate::script::tools::Job;
-use crate::shell::among;
-use crate::text::excerpt;
+use crate::text::{among, excerpt};
 
 const PLATFORM_PROGRAMS: [(&str, &str); 3] = [
     ("macOS", "osascript afplay say terminal-notifier pbcopy"),

@@ -5,7 +5,7 @@ use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Report, Severity};
 use crate::script::facts::{Exit, Facts};
 use crate::script::tools::Job;
-use crate::shell::among;
+use crate::text::among;
 
 /// Words of a message that refuses.
 const REFUSALS: &str = "block,denied,deny,not allowed,forbid,refus,prohibit,reject,protected,\

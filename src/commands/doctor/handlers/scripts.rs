@@ -6,12 +6,10 @@ use super::portability::personal_folder;
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Repair, Report, Severity};
 use crate::config::Layer;
-use crate::files;
-use crate::project::paths;
 use crate::script::facts::ScriptUse;
 use crate::script::launch::Language;
-use crate::shell::among;
-use crate::text::excerpt;
+use crate::text::{among, excerpt};
+use crate::{files, paths};
 
 pub fn check(report: &mut Report, case: &Case) {
     for script in &case.facts.scripts {

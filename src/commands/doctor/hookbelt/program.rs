@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Case, Report, Severity, handlers};
+use crate::paths;
 use crate::process::{self, Job};
-use crate::project::paths;
 use crate::script::facts::Facts;
 use crate::text::excerpt;
 

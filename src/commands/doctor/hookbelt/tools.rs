@@ -8,8 +8,7 @@ use crate::commands::doctor::{Report, Spot};
 use crate::config::Config;
 use crate::hooks::checks::{self, CHECKS};
 use crate::hooks::format::{self, warm};
-use crate::shell::among;
-use crate::text;
+use crate::text::{self, among};
 
 /// The project is sampled, so that a large one is answered as quickly as a small one.
 const MAX_ENTRIES: usize = 2000;

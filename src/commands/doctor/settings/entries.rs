@@ -8,7 +8,7 @@ use crate::client::schema;
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::finding::Finding;
 use crate::commands::doctor::{Repair, Report, Spot};
-use crate::shell::among;
+use crate::text::among;
 
 /// Keys that promise something, and what the client offers instead.
 const IGNORED_KEYS: &[(&str, &str)] = &[

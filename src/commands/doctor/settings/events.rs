@@ -9,8 +9,7 @@ use crate::client::document::{Document, child, items};
 use crate::client::schema::{self, EVENTS};
 use crate::commands::doctor::faults::*;
 use crate::commands::doctor::{Repair, Report, Spot};
-use crate::shell::among;
-use crate::text::{self, excerpt};
+use crate::text::{self, among, excerpt};
 
 /// Words of events that people invent, and what does the job that they had in mind.
 const INVENTED: &[(&str, &str)] = &[

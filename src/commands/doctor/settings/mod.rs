@@ -9,7 +9,7 @@ use super::faults::*;
 use super::{Repair, Report, Spot};
 use crate::client::document::{Document, child};
 use crate::client::schema;
-use crate::shell::among;
+use crate::text::among;
 
 const DROPPED: &str = "so the client drops the whole file and none of its hooks run";
 const ENTRY_SHAPE: &str =

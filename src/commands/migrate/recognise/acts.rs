@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::script::meaning::{Course, Effect, Notice, Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {

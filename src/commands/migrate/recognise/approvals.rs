@@ -6,7 +6,7 @@ use super::found::Recognised;
 use super::patterns;
 use crate::commands::migrate::builtin::{Builtin, without_repeats};
 use crate::script::meaning::{Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 pub fn approve_listed(
     found: &mut Recognised,

@@ -5,7 +5,7 @@ use super::clauses::Clause;
 use super::found::Recognised;
 use crate::commands::migrate::builtin::Builtin;
 use crate::script::meaning::{Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 pub fn give(found: &mut Recognised, clauses: &[Clause]) -> Result<(), String> {
     let texts = clauses.iter().filter_map(|clause| match clause.act {

@@ -5,7 +5,7 @@ use crate::client::document::Handler;
 use crate::client::schema::{FORMER_TOOLS, TOOLS};
 use crate::commands::migrate::builtin::without_repeats;
 use crate::script::facts::Facts;
-use crate::shell::among;
+use crate::text::among;
 
 pub enum Firing {
     /// Every call of these tools.

@@ -6,7 +6,7 @@ use crate::commands::migrate::builtin::{Builtin, command_line};
 use crate::config::{Kind, Layer};
 use crate::hooks::format;
 use crate::script::tools::{self, Job, Tool};
-use crate::shell::among;
+use crate::text::among;
 use crate::toolchain::Folder;
 
 /// Arguments that change nothing about how a formatter lays a file out.

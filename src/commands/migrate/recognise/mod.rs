@@ -23,7 +23,7 @@ use crate::config::Layer;
 use crate::project::Project;
 use crate::script::facts::{Facts, ScriptUse};
 use crate::script::meaning;
-use crate::shell::among;
+use crate::text::among;
 
 /// The error says why the handler stays.
 pub fn recognise<'a>(

@@ -9,7 +9,7 @@ use crate::client::schema::{EDIT_TOOLS, SHELL_TOOLS};
 use crate::commands::migrate::builtin::{Builtin, without_repeats};
 use crate::project::Patterns;
 use crate::script::meaning::{Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 /// What stands in a fixed message for the values that the script put in.
 const IN_WORDS: [(&str, &str); 4] = [

@@ -6,7 +6,7 @@ use super::found::Recognised;
 use crate::client::schema::{EDIT_TOOLS, SHELL_TOOLS};
 use crate::commands::migrate::builtin::Builtin;
 use crate::script::meaning::{Notice, Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 pub fn notify(found: &mut Recognised, clauses: &[Clause]) -> Result<(), String> {
     let mut all = Notice::default();

@@ -5,7 +5,7 @@ use super::found::Recognised;
 use super::patterns::{self, Fit};
 use crate::client::schema::SHELL_TOOLS;
 use crate::script::meaning::hole;
-use crate::shell::among;
+use crate::text::among;
 
 /// What a test is about, once a search in raw JSON has been seen through.
 pub enum Subject {

@@ -12,7 +12,7 @@ use crate::config::Options;
 use crate::hooks;
 use crate::script::meaning::{Test, hole};
 use crate::script::tools::{self, Job, Tool};
-use crate::shell::among;
+use crate::text::among;
 
 /// Starters that may download, and that finding the project's own copy makes needless.
 const FINDERS: &str = "npx bunx uvx pipx dlx timeout";

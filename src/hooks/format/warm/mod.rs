@@ -22,9 +22,8 @@ pub(super) use supervisor::supervise;
 
 use super::{HOOK, prettier};
 use crate::process::Job;
-use crate::project::paths;
-use crate::state;
 use crate::toolchain::{Deadline, Folder, Invocation, Trail};
+use crate::{paths, state};
 
 /// Then the plain command gets its turn.
 const MAX_PATIENCE: Duration = Duration::from_secs(15);

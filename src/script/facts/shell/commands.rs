@@ -7,8 +7,8 @@ use crate::script::facts::Exit;
 use crate::script::facts::reader::Argument;
 use crate::script::facts::scope::{Output, Scope};
 use crate::script::launch::{self, Language};
-use crate::shell::among;
 use crate::shell::outline::{Part, Phrase, Piece};
+use crate::text::among;
 
 const BUILTINS: &str = "echo printf read set shopt trap test [ true false : exit return break \
     continue shift unset wait cd pushd popd type hash umask mapfile readarray let getopts disown \

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use super::Place;
 use super::reader::Reader;
 use super::scope::{Output, Scope};
-use crate::shell::among;
 use crate::shell::outline::{self, Assignment, Node, Redirect, Statement};
+use crate::text::among;
 
 pub fn read(reader: &mut Reader, code: &str, scope: &mut Scope) {
     match outline::read(code) {

@@ -6,7 +6,7 @@ use crate::script::launch::Language;
 use crate::script::meaning::stop::{Stop, unknown, unknown_use};
 use crate::script::meaning::world::{Io, Sink};
 use crate::script::meaning::{Test, hole, interpret, programs, regex};
-use crate::shell::among;
+use crate::text::among;
 
 /// Importing anything else may run anything.
 const MODULES: &str = "sys os re json pathlib subprocess typing shutil fnmatch __future__ \

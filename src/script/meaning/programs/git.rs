@@ -3,7 +3,7 @@
 use crate::script::meaning::stop::{Stop, unknown_use};
 use crate::script::meaning::world::{Io, Sink, World};
 use crate::script::meaning::{Test, hole};
-use crate::shell::among;
+use crate::text::among;
 
 pub fn run(world: &mut World, arguments: &[&str], io: &Io) -> Result<i32, Stop> {
     let arguments = arguments.strip_prefix(&["-C", hole::PROJECT]).unwrap_or(arguments);

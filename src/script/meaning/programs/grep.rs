@@ -3,7 +3,8 @@
 use crate::script::meaning::regex;
 use crate::script::meaning::stop::{Stop, unknown_use};
 use crate::script::meaning::world::{Io, World};
-use crate::shell::{Options, Word, among};
+use crate::shell::{Options, Word};
+use crate::text::among;
 
 pub fn run(
     world: &mut World,

@@ -3,7 +3,7 @@
 use crate::script::meaning::stop::{Stop, unknown_use};
 use crate::script::meaning::world::{Io, World};
 use crate::script::meaning::{code, hole, regex};
-use crate::shell::among;
+use crate::text::among;
 
 pub fn run(world: &mut World, arguments: &[&str], io: &Io) -> Result<i32, Stop> {
     let (mut flags, mut variables, mut filter, mut rest) =

@@ -5,7 +5,8 @@ use crate::script::meaning::stop::{Stop, unknown_use};
 use crate::script::meaning::world::World;
 use crate::script::meaning::{Effect, Notice};
 use crate::script::tokens::{self, Token};
-use crate::shell::{Options, Word, among};
+use crate::shell::{Options, Word};
+use crate::text::among;
 
 /// The shapes of PowerShell statements that only load a library.
 const PREPARATIONS: [&str; 5] = [

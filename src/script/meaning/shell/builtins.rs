@@ -7,7 +7,8 @@ use crate::script::meaning::stop::{Stop, unknown, unknown_use};
 use crate::script::meaning::world::{Io, Sink, World};
 use crate::script::meaning::{Effect, Test, hole};
 use crate::shell::outline::{Assignment, Phrase, Piece};
-use crate::shell::{among, unescape};
+use crate::shell::unescape;
+use crate::text::among;
 
 impl<'s> Shell<'s, '_, '_> {
     pub(super) fn simple(

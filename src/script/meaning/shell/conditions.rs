@@ -4,8 +4,8 @@ use super::Shell;
 use crate::script::meaning::hole;
 use crate::script::meaning::stop::{Stop, unknown_use};
 use crate::script::meaning::world::{Io, World};
-use crate::shell::among;
 use crate::shell::outline::Phrase;
+use crate::text::among;
 
 impl<'s> Shell<'s, '_, '_> {
     pub(super) fn double_brackets(&mut self, words: &'s [Phrase], io: &Io) -> Result<i32, Stop> {

@@ -4,7 +4,8 @@ use super::queries;
 use super::tokens::{self, MAX_TOKENS, Token, arguments, mentions};
 use crate::shell::machine::Machine;
 use crate::shell::programs::{Transfer, execute, transfer};
-use crate::shell::{Access, Dialect, Word, among};
+use crate::shell::{Access, Dialect, Word};
+use crate::text::among;
 
 const RUNS: &str = "system popen Popen exec execSync execFile execFileSync execvp spawn spawnSync run call check_call \
     check_output getoutput getstatusoutput shell_exec passthru execute capture2 capture3 Command qx";

@@ -4,9 +4,10 @@ mod calls;
 mod queries;
 mod tokens;
 
-use super::{among, environment, files, shells};
+use super::{environment, files, shells};
 use crate::shell::machine::Machine;
 use crate::shell::{Command, Options, Origin, Word};
+use crate::text::among;
 
 /// Names and option specs. The flag named `code` holds the program.
 const INTERPRETERS: &[(&str, &str)] = &[

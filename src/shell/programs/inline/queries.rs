@@ -1,7 +1,7 @@
 //! What inline code gives to a database.
 
 use super::tokens::{Token, arguments, mentions};
-use crate::shell::among;
+use crate::text::among;
 
 /// Methods whose first argument is SQL.
 const TAKE_SQL: &str = "execute executescript executemany exec_driver_sql execute_sql query raw \

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::shell::{among, unescape};
+use crate::shell::unescape;
+use crate::text::among;
 
 /// How far a call's arguments are followed.
 pub(super) const MAX_TOKENS: usize = 64;

@@ -3,9 +3,10 @@
 mod table;
 
 use self::table::{PACKAGE_TOOLS, Runs, WRAPPERS, Wrapper};
-use super::{among, environment, shells};
+use super::{environment, shells};
 use crate::shell::machine::Machine;
 use crate::shell::{Command, Dialect, Options, Word, bash};
+use crate::text::among;
 
 /// A wrapper's arguments: its own flags, and the command.
 struct Call<'a> {
