@@ -8,8 +8,9 @@ mod checklist;
 mod dotenv;
 
 use std::path::Path;
+use std::sync::LazyLock;
 
-use hookbelt::client::document::{Document, Handler};
+use hookbelt::client::document::Document;
 use hookbelt::client::{Action, Moment, Payload};
 use hookbelt::config::{ConfigText, Layer, Options, Source};
 use hookbelt::paths::{self, Flavour};
@@ -19,6 +20,7 @@ use hookbelt::script::meaning;
 use hookbelt::shell::{Dialect, outline};
 use hookbelt::{hooks, secret, text};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 const PARSERS: &[fn(&str)] = &[
     patterns,
@@ -37,6 +39,7 @@ const PARSERS: &[fn(&str)] = &[
     |code| handler(json!({ "type": "command", "command": "node", "args": ["-e", code] })),
     |code| drop(outline::read(code)),
     sql,
+    settings,
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -128,18 +131,20 @@ fn sql(query: &str) {
     hooks::answer(hooks::Caller::Run, &hooks::Call::new(&event, &project, &config));
 }
 
-fn handler(value: Value) {
-    thread_local! {
-        static SETTINGS: (Document, Project) = {
-            let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-            let document = Document::open(&folder.join("settings.json"), Layer::Project);
-            (document.unwrap().unwrap(), Project::new(folder, folder))
-        };
+fn handler(handler: Value) {
+    settings(&json!({ "hooks": { "PreToolUse": [{ "hooks": [handler] }] } }).to_string());
+}
+
+/// As doctor and migrate read a settings file, and every command in it.
+fn settings(text: &str) {
+    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
+    let (project, file) =
+        (Project::new(FOLDER.path(), FOLDER.path()), FOLDER.path().join("settings.json"));
+    std::fs::write(&file, text).unwrap();
+    let Ok(Some(document)) = Document::open(&file, Layer::Project) else { return };
+    for handler in document.handlers() {
+        assert!(handler.line() > 0);
+        Facts::of(&handler, &project);
+        drop(meaning::of(&handler, &["Edit", "Bash"], &project));
     }
-    SETTINGS.with(|(document, project)| {
-        let event = "PreToolUse";
-        let handler = Handler { document, event, matcher: "", value: &value, position: (0, 0) };
-        Facts::of(&handler, project);
-        drop(meaning::of(&handler, &["Edit", "Bash"], project));
-    });
 }
