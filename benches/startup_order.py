@@ -53,7 +53,7 @@ def functions_run(program: Path, home: Path) -> Iterator[str]:
             text=True,
             check=True,
         )
-        yield from re.findall(r"^fn=([\w$.]+)", profile.read_text(), re.MULTILINE)
+        yield from re.findall(r"^fn=(?!0x)([\w$.]+)", profile.read_text(), re.MULTILINE)
 
 
 def without_hashes(symbol: str) -> str:
