@@ -1,6 +1,7 @@
 //! A failed check, and telling whether it is one that the person knows already.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use regex_lite::Regex;
 
@@ -59,6 +60,13 @@ impl Failure {
     /// Whether it says nothing that `told` has not. To say less is nothing new.
     pub fn is_among(&self, told: &Marks) -> bool {
         !told.is_empty() && self.marks().is_subset(told)
+    }
+
+    /// Whether it points at places in files, and at none of `files`.
+    pub fn lies_outside(&self, files: &[PathBuf]) -> bool {
+        let place = Regex::new(r"\.[a-z]+[:(]\d").expect("the pattern is valid");
+        let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
+        place.is_match(&self.output) && !names.any(|name| self.output.contains(name))
     }
 
     /// A line that comes twice has two marks.

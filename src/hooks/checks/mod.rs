@@ -85,6 +85,8 @@ pub struct Check {
     runs_every_tool: bool,
     /// It is slow, and would mostly repeat what an earlier check is sending Claude back for.
     goes_last: bool,
+    /// It names the file that is at fault. A test names only its own.
+    locates_errors: bool,
     when: Opt,
     timeout: Opt,
 }
@@ -95,8 +97,11 @@ pub const CHECKS: [&Check; 3] = [&LINTING, &TYPES, &TESTS];
 const LINTING: Check =
     Check { runs_every_tool: true, ..Check::new("lint", tables::LINTERS, "edit", 90) };
 const TYPES: Check = Check::new("typecheck", tables::TYPE_CHECKERS, "stop", 180);
-const TESTS: Check =
-    Check { goes_last: true, ..Check::new("run-tests", tables::TEST_RUNNERS, "stop", 420) };
+const TESTS: Check = Check {
+    goes_last: true,
+    locates_errors: false,
+    ..Check::new("run-tests", tables::TEST_RUNNERS, "stop", 420)
+};
 
 impl Check {
     const fn new(
@@ -111,6 +116,7 @@ impl Check {
             rows,
             runs_every_tool: false,
             goes_last: false,
+            locates_errors: true,
             when: Opt::new("when", moments, "After edits, or when Claude stops")
                 .preset(Preset::Text(when)),
             timeout: Opt::new("timeout", Kind::Number, "Seconds for the whole check")

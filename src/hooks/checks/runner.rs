@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::choice::{Choice, Plan};
-use super::failure::{Failure, Marks};
+use super::failure::Failure;
 use super::tables::Reading;
 use super::{Chooser, fix, output};
 use crate::client::Verdict;
@@ -31,7 +31,7 @@ pub fn run(
     chooser: &Chooser,
     files: &[PathBuf],
     seconds: u64,
-    told: &Marks,
+    is_known: &dyn Fn(&Failure) -> bool,
 ) -> Results {
     let deadline = Deadline::in_seconds(seconds);
     let mut results = Results::default();
@@ -45,13 +45,13 @@ pub fn run(
     // While a package is newly broken, those that use it would only repeat its errors.
     let mut is_broken = !results.not_passed.is_empty();
     for (plan, files) in &own {
-        is_broken |= results.add(cx, plan, files, deadline, told);
+        is_broken |= results.add(cx, plan, files, deadline, is_known);
     }
     if !is_broken {
         let mut dependents = results.plan(cx, chooser.choose_for_dependents(&files));
         dependents.retain(|(plan, _)| own.iter().all(|(done, _)| done != plan));
         for (plan, files) in &dependents {
-            if results.add(cx, plan, files, deadline, told) && deadline.remaining().is_zero() {
+            if results.add(cx, plan, files, deadline, is_known) && deadline.remaining().is_zero() {
                 break;
             }
         }
@@ -92,7 +92,7 @@ impl Results {
         plan: &Plan,
         files: &[PathBuf],
         deadline: Deadline,
-        told: &Marks,
+        is_known: &dyn Fn(&Failure) -> bool,
     ) -> bool {
         let name = &plan.invocation.name;
         let place = match cx.project.show(&plan.invocation.folder).as_str() {
@@ -110,7 +110,7 @@ impl Results {
             Ok(None) => return false,
             Ok(Some(output)) => {
                 let failure = Failure { headline: format!("{name} failed{place}"), output };
-                is_news = !failure.is_among(told);
+                is_news = !is_known(&failure);
                 if is_news { &mut self.failures } else { &mut self.known }.push(failure);
             }
             Err(error) if error.is::<TimedOut>() => self.note(Verdict::tell_person(format!(

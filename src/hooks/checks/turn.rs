@@ -78,7 +78,7 @@ impl Turn<'_> {
 
     pub fn after_edits(&self, files: &[PathBuf]) -> Result<Verdict> {
         self.remember(|memory| memory.unsettled.extend(unchecked(files)));
-        let Results { failures, not_passed, notes, .. } = self.run(files, &Marks::new())?;
+        let Results { failures, not_passed, notes, .. } = self.run(files, &|_| false)?;
         self.remember(|memory| {
             files.iter().for_each(|file| drop(memory.unsettled.remove(file)));
             memory.unsettled.extend(digests(&not_passed));
@@ -99,7 +99,7 @@ impl Turn<'_> {
         if files.is_empty() || self.cx.so_far.decision == Decision::Deny || is_known() {
             return Ok(Verdict { check_failed: !files.is_empty(), ..Verdict::pass() });
         }
-        let Results { failures, not_passed, notes, .. } = self.run(&files, &Marks::new())?;
+        let Results { failures, not_passed, notes, .. } = self.run(&files, &|_| false)?;
         self.remember(|memory| {
             (memory.unsettled, memory.awaits_repair) = (digests(&not_passed), false)
         });
@@ -127,12 +127,18 @@ impl Turn<'_> {
             let told = if was_sent_back { self.report_unmended() } else { Verdict::pass() };
             return Ok(Verdict { check_failed: !memory.unsettled.is_empty(), ..told });
         }
+        let fresh = changed.clone();
         changed.extend(memory.unsettled.keys().cloned());
         memory.unsettled = unchecked(&changed).collect();
         self.store(&before, &memory);
         let before = memory.clone();
         let mut reported = self.reported();
-        let Results { failures, known, not_passed, notes } = self.run(&changed, &reported.told)?;
+        let is_known = |failure: &Failure| {
+            self.check.locates_errors
+                && failure.is_among(&reported.told)
+                && failure.lies_outside(&fresh)
+        };
+        let Results { failures, known, not_passed, notes } = self.run(&changed, &is_known)?;
         memory.unsettled = digests(if not_passed.is_empty() { &[] } else { &changed });
         memory.bookmark.pass_own_changes();
 
@@ -183,10 +189,10 @@ impl Turn<'_> {
         let _ = self.cx.session().set(("reported", self.check.name), reported);
     }
 
-    fn run(&self, files: &[PathBuf], told: &Marks) -> Result<Results> {
+    fn run(&self, files: &[PathBuf], is_known: &dyn Fn(&Failure) -> bool) -> Result<Results> {
         let chooser = Chooser::new(self.check, self.cx.project, self.cx.config)?;
         let seconds = self.cx.options.number(&self.check.timeout);
-        Ok(runner::run(self.cx, &chooser, files, seconds, told))
+        Ok(runner::run(self.cx, &chooser, files, seconds, is_known))
     }
 
     fn edited(&self) -> Vec<PathBuf> {

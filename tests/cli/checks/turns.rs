@@ -49,7 +49,7 @@ fn let_file_times_advance() {
 
 #[test]
 fn a_check_that_always_fails_sends_claude_back_twice_for_each_typed_prompt() {
-    let project = with_tests(Project::repository(), &format!("grep FAIL a.go; {FAIL}"));
+    let project = with_tests(Project::repository(), FAIL);
     assert_snapshot!(turn(&project, HOOK, "a.go", "1"), @"
     block: hookbelt run-tests: go test failed:
     --- FAIL: TestSum
@@ -66,33 +66,34 @@ fn a_check_that_always_fails_sends_claude_back_twice_for_each_typed_prompt() {
     project.hook(HOOK, with(prompt("<task-notification>done"), json!({ "prompt_id": "task" })));
     change(&project, "4");
     assert_eq!(project.hook(HOOK, stop()).decision(), "pass");
-    assert_eq!(turn(&project, HOOK, "a.go", "// FAIL: new").decision(), "block");
+    assert_eq!(turn(&project, HOOK, "a.go", "5").decision(), "block");
 }
 
 #[test]
-fn a_failure_that_the_person_was_told_of_sends_claude_back_no_more() {
-    let script = r#"grep -h FAIL *.go && echo "took 0.$$s" && exit 1; exit 0"#;
-    let project = with_tests(Project::repository(), script)
-        .config("[run-tests]\n[auto-commit]")
-        .file("old.go", "FAIL: TestOld\n");
-    project.commit("feat: add old");
-    let turn = |file, text| {
-        project.run(prompt("go"));
-        project.claude_writes("run", file, text);
-        project.run(stop())
-    };
-    assert_eq!(turn("a.go", "1").decision(), "block");
-    assert_eq!(turn("a.go", "2").decision(), "block", "the person interrupted, untold");
-    assert!(project.run(retry()).for_person().contains("FAIL: TestOld"));
-    let reply = turn("a.go", "3");
-    assert_eq!(reply.decision(), "pass");
-    assert!(reply.for_person().contains("as before, go test failed:\nFAIL: TestOld"), "{reply}");
-    assert!(reply.for_person().contains("nothing was committed: a check failed"), "{reply}");
+fn a_known_error_in_another_file_sends_claude_back_no_more_but_a_test_does() {
+    let script = r#"grep -Hn error *.py && echo "took 0.$$s" && exit 1; exit 0"#;
+    for (check, once_told) in [("typecheck", "pass"), ("run-tests", "block")] {
+        let project = Project::repository()
+            .config(&format!("[{check}]\nrun = 'check'\n[auto-commit]"))
+            .program("check", script)
+            .file("old.py", "error\n");
+        project.commit("feat: add old");
+        let turn = |file, text| {
+            project.run(prompt("go"));
+            project.claude_writes("run", file, text);
+            project.run(stop())
+        };
+        assert_eq!(turn("cart.py", "1").decision(), "block");
+        assert_eq!(turn("cart.py", "2").decision(), "block", "the person interrupted, untold");
+        assert!(project.run(retry()).for_person().contains("old.py:1:error"));
+        let reply = turn("cart.py", "3");
+        assert_eq!(reply.decision(), once_told, "{check}");
+        assert!(reply.to_string().contains("old.py:1:error"), "{reply}");
+        assert_eq!(project.status(), "?? cart.py\n");
 
-    assert_eq!(turn("a.go", "FAIL: TestNew\n").decision(), "block");
-    assert_eq!(turn("a.go", "4").decision(), "pass");
-    assert!(turn("old.go", "").for_person().contains("auto-commit: committed"));
-    assert_eq!(turn("old.go", "FAIL: TestOld\n").decision(), "block");
+        assert_eq!(turn("old.py", "error\nan attempt\n").decision(), "block");
+        assert_eq!(turn("cart.py", "error\n").decision(), "block");
+    }
 }
 
 #[test]
