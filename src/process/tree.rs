@@ -20,7 +20,7 @@ impl Tree {
         let mut command = CommandWrap::from(command);
         if ends_with_us {
             #[cfg(target_os = "linux")]
-            command.wrap(process_wrap::std::PropagateThreadDeath::default());
+            end_when_this_thread_does(command.command_mut());
             // This has the job object killed when its last handle closes.
             #[cfg(windows)]
             command.wrap(process_wrap::std::KillOnDrop);
@@ -73,6 +73,17 @@ impl Drop for Tree {
         // No file is put back while its tool can still write, and no zombie stays.
         let _ = self.leader.start_kill().and_then(|()| self.leader.inner_mut().wait());
     }
+}
+
+/// process-wrap has this too, but its version does not build for musl.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "it has to be asked for between fork and exec")]
+fn end_when_this_thread_does(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
 }
 
 /// Ends the descendants of `parent` that have left its process `group`, as with `setsid`.
