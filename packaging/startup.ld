@@ -2,23 +2,23 @@
    side, since mapping the pages that they are otherwise spread over takes a sixth of the call. */
 SECTIONS {
   .text.everyday : { *(
-    .text*.0x000000000123a340*
-    .text*.0x0000000001a44494*
     .text*._RINvMNtCs*_4core3stre12trim_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_8hookbelt*
     .text*._RINvMNtCs*_4core3stre16trim_end_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_8hookbelt*
     .text*._RINvMNtCs*_4core3stre18trim_start_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_8hookbelt*
     .text*._RINvMNtCs*_4core3stre4findReECs*_8hookbelt*
-    .text*._RINvMNtCs*_6anyhow5errorNtB*_5Error9constructINtB*_12ContextErrorNtNtCs*_5alloc6string6StringNtNtNtCs*_3std2io5error5ErrorEECs*_8hookbelt*
-    .text*._RINvMNtCs*_8hookbelt5stateNtB*_7Session13open_existingTReB*_EEB*_*
-    .text*._RINvMNtCs*_8hookbelt5stateNtB*_7Session4openTReB*_EEB*_*
-    .text*._RINvMNtCs*_8hookbelt5stateNtB*_7Session4pushTReB*_ENtNtCs*_3std4path7PathBufEB*_*
-    .text*._RINvMNtCs*_8hookbelt5stateNtB*_7Session4takeNtNtCs*_3std4path7PathBufTReB*_EEB*_*
+    .text*._RINvMNtCs*_6anyhow5errorNtB*_5Error9constructINtB*_12ContextErrorNtNtCs*_5alloc6string6StringB*_EECs*_8hookbelt*
+    .text*._RINvMNtCs*_6anyhow5errorNtB*_5Error9constructNtNtNtCs*_3std2io5error5ErrorECs*_8hookbelt*
     .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockINtNtB*_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB*_2io8buffered10linewriter10LineWriterNtNtB*_5stdio9StdoutRawEEEE10initializeNCINvB*_11get_or_initNCNvB*_7cleanup0E0zEB*_*
+    .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockINtNtCs*_4core6option6OptionNtNtB*_4path7PathBufEE10initializeNCINvB*_11get_or_initNCNvNtNtCs*_8hookbelt5state7folders12cache_folders_0E0zEB*_*
     .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockINtNtNtB*_6poison5mutex5MutexINtNtNtNtB*_2io8buffered9bufreader9BufReaderNtNtB*_5stdio8StdinRawEEE10initializeNCINvB*_11get_or_initNCNvB*_5stdin0E0zEB*_*
     .text*._RINvMNtNtCs*_4core4cell4onceINtB*_8OnceCellNtNtCs*_3std4path7PathBufE8try_initNCINvB*_11get_or_initNCNvMNtCs*_8hookbelt7projectNtB*_7Project9real_root0E0zEB*_*
     .text*._RINvMNtNtCs*_4core4cell4onceINtB*_8OnceCellNtNtNtCs*_8hookbelt5shell5model6ScriptE8try_initNCINvB*_11get_or_initNCNvMs_NtNtB*_5hooks4hookNtB*_4Call6script0E0zEB*_*
     .text*._RINvMNtNtCs*_6memchr6memmem8searcherNtB*_8Searcher3newNtNtNtNtB*_4arch3all10packedpair20DefaultFrequencyRankECs*_8hookbelt*
+    .text*._RINvMNtNtCs*_8hookbelt5shell7machineNtB*_7Machine7perhapsNCNCNvMNtNtB*_4bash8compoundNtB*_6Reader6choose00EB*_*
     .text*._RINvMNtNtCs*_8hookbelt5shell7machineNtB*_7Machine8isolatedNtNtB*_4word4WordNCNvMNtB*_4bashNtB*_6Reader6forked0EB*_*
+    .text*._RINvMNtNtCs*_8hookbelt5state7sessionNtB*_7Session13open_existingRTReB*_EEB*_*
+    .text*._RINvMNtNtCs*_8hookbelt5state7sessionNtB*_7Session4openTReB*_EEB*_*
+    .text*._RINvMNtNtCs*_8hookbelt5state7sessionNtB*_7Session4pushTReB*_ENtNtNtB*_5hooks5edits5EntryEB*_*
     .text*._RINvMNtNtCs*_8hookbelt6client7payloadNtB*_7Payload4readNtNtNtCs*_3std2io5stdio9StdinLockEB*_*
     .text*._RINvMNtNtNtCs*_12shuck_parser6parser4word13substitutionsNtNtB*_12parser_state6Parser7var_refNtNtCs*_9shuck_ast4name4NameEB*_*
     .text*._RINvMNtNtNtCs*_12shuck_parser6parser8commands5listsNtNtB*_12parser_state6Parser29parse_compound_with_redirectsNCNvB*_13parse_command0EB*_*
@@ -26,13 +26,12 @@ SECTIONS {
     .text*._RINvMs1_NtNtCs*_8hookbelt7project8patternsNtB*_7Pattern3newNcNtINtNtCs*_5alloc6borrow3CoweE8Borrowed0EB*_*
     .text*._RINvMs3_NtCs*_5alloc3stre7replaceAcj3_ECs*_8hookbelt*
     .text*._RINvMs5_NtNtCs*_12shuck_parser6parser5lexerNtB*_6Cursor9eat_whileNvMNtB*_4wordNtB*_5Lexer18is_plain_word_charEB*_*
-    .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTTNtNtNtCs*_8hookbelt5shell5model6AccessRINtNtCs*_4core6option6OptionNtNtCs*_3std4path7PathBufERNtNtCs*_5alloc6string6StringEuEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_uNtNtNtB*_4hash6random11RandomStateE0EB*_*
+    .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTTNtNtNtCs*_8hookbelt5shell5model6AccessRINtNtCs*_4core6option6OptionNtNtCs*_3std4path7PathBufERNtNtCs*_5alloc6string6StringB*_EuEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_uNtNtNtB*_4hash6random11RandomStateE0EB*_*
     .text*._RINvMs_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_3std4path7PathBufE8dedup_byNCNvMs4_B*_B*_5dedup0ECs*_8hookbelt*
     .text*._RINvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word4joinRINtNtCs*_5alloc3vec3VecB*_EEB*_*
-    .text*._RINvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word9with_textReEB*_*
     .text*._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB*_4node6HandleINtB*_7NodeRefNtNtB*_6marker3MutNtNtB*_6string6StringNtNtNtCs*_8hookbelt5shell9variables8VariableNtB*_4LeafENtB*_2KVE14remove_leaf_kvNCNvMs7_NtNtB*_3map5entryINtB*_13OccupiedEntryB*_B*_E9remove_kv0NtNtB*_5alloc6GlobalEB*_*
     .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner22fallible_with_capacityNtNtCs*_5alloc5alloc6GlobalECs*_8hookbelt*
-    .text*._RINvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtCs*_3std4path7PathBufNtNtNtCs*_8hookbelt5shell4word4WordE6removeB*_EB*_*
+    .text*._RINvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtCs*_3std4path7PathBufINtNtB*_3vec3VecjEE6removeB*_ECs*_8hookbelt*
     .text*._RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_9shuck_ast3ast7CommentE14extend_trustedINtNtNtNtB*_11collections9vec_deque9into_iter8IntoIterB*_EECs*_12shuck_parser*
     .text*._RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtNtCs*_8hookbelt5shell4word4WordE16extend_desugaredINtNtNtNtCs*_4core4iter8adapters6cloned6ClonedINtNtB*_10filter_map9FilterMapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterNtNtB*_7options4FlagENCNvMs_B*_NtB*_7Options6values0ENCB*_s_0EEEB*_*
     .text*._RINvMsx_NtNtCs*_4core3str7patternNtB*_14TwoWaySearcher4nextNtB*_9MatchOnlyECs*_13clap_complete*
@@ -53,7 +52,6 @@ SECTIONS {
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_4toml3map3MapINtNtCs*_13serde_spanned7spanned7SpannedINtNtCs*_5alloc6borrow3CoweEEIB*_NtNtNtNtB*_2de6parser7devalue7DeValueEEECs*_8hookbelt*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtCs*_8indexmap6BucketNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueEEECs*_8hookbelt*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_9shuck_ast3ast9ForTargetEECs*_12shuck_parser*
-    .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_8hookbelt5shell5model6EffectEEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_8hookbelt5shell7options4FlagEEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_8hookbelt7project8patterns7PatternEEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecTNtNtB*_6string6StringINtNtB*_6option6OptionNtNtNtCs*_8hookbelt5shell9variables8VariableEEEEB*_*
@@ -62,8 +60,9 @@ SECTIONS {
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc5boxed3BoxNtNtCs*_9shuck_ast3ast9IfCommandEECs*_8hookbelt*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_9hashbrown3raw8RawTableTNtNtCs*_5alloc6string6StringNtNtNtCs*_12shuck_parser6parser12parser_state15AliasDefinitionEEEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters3rev3RevINtNtNtCs*_5alloc3vec5drain5DrainTNtNtB*_6string6StringINtNtB*_6option6OptionNtNtNtCs*_8hookbelt5shell9variables8VariableEEEEEB*_*
+    .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlatMapINtNtNtB*_5slice4iter4IterNtNtNtCs*_8hookbelt5shell5model6EffectEINtNtCs*_5alloc3vec3VecB*_ENCNvMNtNtNtB*_5hooks7protect5reachNtB*_5Reach9of_scripts_0EEB*_*
+    .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlatMapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtNtNtCs*_8hookbelt5shell4bash5loose7SegmentEINtB*_3VecReENCNvB*_5words0EEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEEECs*_8hookbelt*
-    .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtCs*_3std4path7PathBufNtNtNtCs*_8hookbelt5shell4word4WordEEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8hookbelt6config6ConfigEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8hookbelt7project7ProjectEB*_*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_9shuck_ast3ast10AssignmentECs*_8hookbelt*
@@ -97,13 +96,17 @@ SECTIONS {
     .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_9shuck_ast3ast4WordECs*_8hookbelt*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_9shuck_ast3ast9ForTargetECs*_12shuck_parser*
     .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtNtCs*_8hookbelt5shell4word4WordEB*_*
+    .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtNtCs*_8hookbelt5shell5model6EffectEB*_*
     .text*._RINvNtCs*_5alloc3str17join_generic_copyehNtNtB*_6string6StringECs*_8hookbelt*
     .text*._RINvNtCs*_5alloc3str17join_generic_copyehReECs*_8hookbelt*
-    .text*._RINvNtCs*_6anyhow5error11object_dropINtB*_12ContextErrorNtNtCs*_5alloc6string6StringNtNtNtCs*_3std2io5error5ErrorEECs*_8hookbelt*
+    .text*._RINvNtCs*_6anyhow5error11object_dropINtB*_12ContextErrorNtNtCs*_5alloc6string6StringNtB*_5ErrorEECs*_8hookbelt*
+    .text*._RINvNtCs*_6anyhow5error11object_dropNtNtNtCs*_3std2io5error5ErrorECs*_8hookbelt*
     .text*._RINvNtCs*_8hookbelt5state6digestReEB*_*
     .text*._RINvNtCs*_8hookbelt5state6digestTReB*_EEB*_*
     .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceFENtNtB*_7process8ExitCodeB*_ECs*_8hookbelt*
     .text*._RINvNtNtCs*_4core4iter8adapters11try_processINtNtB*_3map3MapINtNtNtB*_3str4iter5SplitcENCNCNvNtNtCs*_8hookbelt6config4file13check_version00EyINtNtB*_6option6OptionNtNtB*_7convert10InfallibleENCINvXsI_B*_IB*_INtNtCs*_5alloc3vec3VecyEEINtNtNtB*_6traits7collect12FromIteratorIB*_yEE9from_iterB*_E0B*_EB*_*
+    .text*._RINvNtNtCs*_8hookbelt5hooks5edits7work_onNCNvNtB*_8dispatch6answers1_0EB*_*
+    .text*._RINvNtNtNtCs*_4core4iter8adapters7flatten17and_then_or_clearINtNtB*_10filter_map9FilterMapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterNtNtNtCs*_8hookbelt5shell5model6EffectENCNCNvNtNtB*_5hooks5edits9spelt_out00ENCB*_s_0ERNtNtCs*_3std4path4PathNvYB*_NtNtNtB*_6traits8iterator8Iterator4nextEB*_*
     .text*._RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftReNCINvMNtCs*_5alloc5sliceSB*_11sort_by_keyjNCNvMNtNtNtCs*_8hookbelt5shell4bash8skeletonNtB*_8Skeleton2ofs0_0E0EB*_*
     .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalEB*_*
     .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_10serde_json*
@@ -111,20 +114,22 @@ SECTIONS {
     .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_3std*
     .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_8hookbelt*
     .text*._RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read7StrReadECs*_8hookbelt*
-    .text*._RINvXNvMNtCs*_5alloc5sliceSp9to_vec_inNtNtNtCs*_8hookbelt5shell4word4WordNtB*_10ConvertVec6to_vecNtNtB*_5alloc6GlobalEB*_*
     .text*._RINvXNvMNtCs*_5alloc5sliceSp9to_vec_inNtNtNtCs*_8hookbelt6client7trigger7TriggerNtB*_10ConvertVec6to_vecNtNtB*_5alloc6GlobalEB*_*
     .text*._RINvXs1h_NtCs*_3std4pathNtB*_4PathNtNtCs*_4core4hash4Hash4hashNtNtNtB*_4hash6random13DefaultHasherECs*_8hookbelt*
-    .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataRNtNtCs*_10serde_json3raw8RawValueENtB*_15DeserializeSeed11deserializeQINtNtB*_2de12DeserializerNtNtB*_4read7StrReadEECs*_8hookbelt*
-    .text*._RINvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtNtB*_5slice4iter4IterRNtNtNtCs*_8hookbelt5shell4word4WordEENtNtNtB*_6traits8iterator8Iterator8try_folduNCINvNvB*_8position5checkRB*_NCNvNtNtB*_8programs5files6records2_0E0INtNtNtB*_3ops12control_flow11ControlFlowjEEB*_*
+    .text*._RINvXs7_NtCs*_10serde_json3rawRNtB*_8RawValueNtNtCs*_10serde_core2de11Deserialize11deserializeQINtNtB*_2de12DeserializerNtNtB*_4read7StrReadEECs*_8hookbelt*
+    .text*._RINvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtNtB*_5slice4iter4IterRNtNtNtCs*_8hookbelt5shell4word4WordEENtNtNtB*_6traits8iterator8Iterator8try_folduNCINvNvB*_8position5checkRB*_NCNvNtNtB*_8programs5files6records3_0E0INtNtNtB*_3ops12control_flow11ControlFlowjEEB*_*
     .text*._RINvXsa_NtCs*_10serde_json2deINtB*_9MapAccessNtNtB*_4read7StrReadENtNtCs*_10serde_core2de9MapAccess13next_key_seedINtNtCs*_4core6marker11PhantomDataNtNtCs*_5alloc6string6StringEECs*_8hookbelt*
     .text*._RINvYINtNtNtCs*_4core3str4iter5SplitNtB*_12IsWhitespaceENtNtNtNtB*_4iter6traits8iterator8Iterator8try_folduNCINvNvB*_4find5checkReQNtB*_10IsNotEmptyE0INtNtNtB*_3ops12control_flow11ControlFlowB*_EECs*_8hookbelt*
-    .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRTNtNtNtCs*_8hookbelt5shell5model6AccessRINtNtB*_6option6OptionNtNtB*_4path7PathBufERNtNtCs*_5alloc6string6StringEEB*_*
+    .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRTNtNtNtCs*_8hookbelt5shell5model6AccessRINtNtB*_6option6OptionNtNtB*_4path7PathBufERNtNtCs*_5alloc6string6StringB*_EEB*_*
     .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtB*_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB*_2io8buffered10linewriter10LineWriterNtNtB*_5stdio9StdoutRawEEEE10initializeNCINvB*_11get_or_initNCNvB*_7cleanup0E0zE0E0B*_*
+    .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtCs*_4core6option6OptionNtNtB*_4path7PathBufEE10initializeNCINvB*_11get_or_initNCNvNtNtCs*_8hookbelt5state7folders12cache_folders_0E0zE0E0B*_*
     .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtNtB*_6poison5mutex5MutexINtNtNtNtB*_2io8buffered9bufreader9BufReaderNtNtB*_5stdio8StdinRawEEE10initializeNCINvB*_11get_or_initNCNvB*_5stdin0E0zE0E0B*_*
     .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once9call_onceNCNvNtB*_2rt7cleanup0E0B*_*
+    .text*._RNCINvMs_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_3std4path7PathBufE6retainNCINvNtNtCs*_8hookbelt5hooks5edits18record_or_work_offNCNvNtB*_8dispatch6answers1_0E0E0B*_*
+    .text*._RNCINvNtNtNtCs*_4core4iter8adapters6filter15filter_try_foldRNtNtNtCs*_8hookbelt5shell5model6EffectNtNtNtB*_6client7verdict7VerdictINtNtNtB*_3ops12control_flow11ControlFlowINtNtB*_9try_trait17NeverShortCircuitB*_EB*_ENCNvMNtNtNtB*_5hooks7protect5reachNtB*_5Reach9of_scripts0_0NCINvNtB*_3map12map_try_foldB*_B*_B*_B*_NCB*_s1_0NCIB*_B*_B*_B*_NCB*_s2_0NCINvNvXs_NtB*_4takeINtB*_4TakepENtNtNtB*_6traits8iterator8Iterator8try_fold5checkB*_B*_B*_NCINvMs0_B*_B*_10wrap_mut_2B*_B*_NvMB*_B*_3andE0E0E0E0E0B*_*
     .text*._RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenINtNtB*_3map3MapINtNtNtB*_5slice4iter4IterRNtNtCs*_3std4path4PathENCNCNvNtCs*_8hookbelt6config9locationss0_00EuINtNtNtB*_3ops12control_flow11ControlFlowTNtB*_5LayerNtB*_7PathBufEENCINvNvB*_4find5checkB*_QNCB*_s1_0E0E0B*_*
-    .text*._RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenINtNtNtB*_5slice4iter4IterNtNtNtCs*_8hookbelt5shell5model7CommandEuINtNtNtB*_3ops12control_flow11ControlFlowuENCINvNtB*_10filter_map19filter_map_try_foldRB*_NtNtB*_3git3GituB*_NCNvNtNtB*_5hooks8dispatch17is_about_to_stages_0NCINvNvB*_3any5checkB*_NCB*_s0_0E0E0E0B*_*
-    .text*._RNCNCNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader5chains_00B*_*
+    .text*._RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenINtNtNtB*_5slice4iter4IterNtNtNtCs*_8hookbelt5shell5model7CommandEuINtNtNtB*_3ops12control_flow11ControlFlowuENCINvNtB*_10filter_map19filter_map_try_foldRB*_NtNtB*_3git3GituB*_NCNvNtNtB*_5hooks5edits17is_about_to_stages_0NCINvNvB*_3any5checkB*_NCB*_s0_0E0E0E0B*_*
+    .text*._RNCNCNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader9statements_00B*_*
     .text*._RNCNCNvNtNtCs*_8hookbelt5shell3git8settingss_00B*_*
     .text*._RNCNvMNtNtCs*_8hookbelt5hooks8dispatchNtB*_6Caller5hookss_0B*_*
     .text*._RNCNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader5chains_0B*_*
@@ -132,13 +137,13 @@ SECTIONS {
     .text*._RNCNvNtNtCs*_8hookbelt6client7payload6actions0_0B*_*
     .text*._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B*_*
     .text*._RNCNvNtNtNtCs*_8hookbelt5shell8programs3git11touch_filess_0B*_*
+    .text*._RNCNvNtNtNtCs*_8hookbelt5shell8programs3git6follows_0B*_*
     .text*._RNvCs*_7___rustc12___rust_alloc*
     .text*._RNvCs*_8hookbelt4main*
     .text*._RNvMCs*_11encoding_rsNtB*_8Encoding27decode_without_bom_handling*
     .text*._RNvMNtCs*_10serde_json3rawNtB*_8RawValue13from_borrowed*
     .text*._RNvMNtCs*_11toml_parser5lexerNtB*_5Lexer8into_vec*
     .text*._RNvMNtCs*_5alloc6stringNtB*_6String15from_utf8_lossy*
-    .text*._RNvMNtCs*_8hookbelt5stateNtB*_7Session6folder*
     .text*._RNvMNtCs*_8hookbelt6configNtB*_6Config4read*
     .text*._RNvMNtCs*_8hookbelt6configNtB*_6Config6extend*
     .text*._RNvMNtCs*_8hookbelt7projectNtB*_7Project11user_folder*
@@ -182,10 +187,10 @@ SECTIONS {
     .text*._RNvMNtNtCs*_4core4cell4lazyINtB*_8LazyCellNtNtNtCs*_8hookbelt7project8patterns7SubjectNCNvMNtNtNtB*_5hooks7protect6policyNtB*_6Policy5judge0E11really_initB*_*
     .text*._RNvMNtNtCs*_8hookbelt5hooks11commit_lintNtB*_10Invocation4text*
     .text*._RNvMNtNtCs*_8hookbelt5hooks5guardNtB*_5Guard7inspect*
-    .text*._RNvMNtNtCs*_8hookbelt5shell3gitNtB*_3Git6commit*
+    .text*._RNvMNtNtCs*_8hookbelt5shell3gitNtNtB*_5model7Command3git*
+    .text*._RNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader10statements*
     .text*._RNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader12simple_words*
     .text*._RNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader4text*
-    .text*._RNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader8sequence*
     .text*._RNvMNtNtCs*_8hookbelt5shell4bashNtB*_6Reader9statement*
     .text*._RNvMNtNtCs*_8hookbelt5shell7machineNtB*_7Machine4call*
     .text*._RNvMNtNtCs*_8hookbelt5shell7machineNtB*_7Machine4read*
@@ -196,6 +201,7 @@ SECTIONS {
     .text*._RNvMNtNtCs*_8hookbelt5shell9variablesNtB*_9Variables5store*
     .text*._RNvMNtNtCs*_8hookbelt5shell9variablesNtB*_9Variables6export*
     .text*._RNvMNtNtCs*_8hookbelt5shell9variablesNtB*_9Variables7restore*
+    .text*._RNvMNtNtCs*_8hookbelt5state7sessionNtB*_7Session6folder*
     .text*._RNvMNtNtCs*_8hookbelt6client4jsonNtB*_6Object5parse*
     .text*._RNvMNtNtCs*_8hookbelt6client4jsonNtB*_6Object6string*
     .text*._RNvMNtNtCs*_8hookbelt6client7payloadNtB*_7Payload5event*
@@ -249,10 +255,12 @@ SECTIONS {
     .text*._RNvMNtNtNtCs*_4toml2de6parser8documentNtB*_5State12finish_table*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks11commit_lint6headerNtB*_6Header6prefix*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect5reachNtB*_5Reach5named*
+    .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect5reachNtB*_5Reach9of_effect*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect6policyNtB*_6Policy3new*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect6policyNtB*_6Policy5hides*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect6policyNtB*_6Policy5judge*
     .text*._RNvMNtNtNtCs*_8hookbelt5hooks7protect6policyNtB*_6Policy6guards*
+    .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash10conditionsNtB*_6Reader4test*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash4scanNtB*_7Heredoc4body*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash4scanNtB*_7Heredoc5start*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash5wordsNtB*_9Expansion10substitute*
@@ -263,9 +271,11 @@ SECTIONS {
     .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash5wordsNtB*_9Expansion9end_field*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell4bash8compoundNtB*_6Reader4each*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine5filesNtB*_7Machine10change_dir*
+    .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine5filesNtB*_7Machine4path*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine5filesNtB*_7Machine5touch*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine5filesNtB*_7Machine5write*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine5filesNtB*_7Machine7content*
+    .text*._RNvMNtNtNtCs*_8hookbelt5shell7machine9failed_cdNtB*_7Machine14undo_failed_cd*
     .text*._RNvMNtNtNtCs*_8hookbelt5shell8programs8wrappersNtB*_4Call4skip*
     .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec12sub_timespec*
     .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec3now*
@@ -278,9 +288,9 @@ SECTIONS {
     .text*._RNvMs0_NtNtCs*_8hookbelt7project8patternsNtB*_8Patterns4find*
     .text*._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB*_4Once4call*
     .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path12__starts_with*
+    .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path13__strip_prefix*
     .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path5__join*
     .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6is_dir*
-    .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6parent*
     .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path7is_file*
     .text*._RNvMs1_NtNtCs*_12shuck_parser6parser5lexerNtB*_9LexedWord11joined_text*
     .text*._RNvMs1_NtNtCs*_8hookbelt7project8patternsNtB*_7Pattern6covers*
@@ -297,18 +307,17 @@ SECTIONS {
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_4sync3ArcDNtNtNtNtCs*_3std2os2fd5owned4AsFdNtNtCs*_4core6marker4SendNtB*_4SyncEL_EE8grow_oneCs*_4zbus*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_4sync3ArcNtNtNtCs*_8hookbelt6config7options6SourceEE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtCs*_13serde_spanned7spanned7SpannedNtNtNtNtCs*_4toml2de6parser7devalue7DeValueEE8grow_oneB*_*
-    .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtNtCs*_4core3ops5range5RangejEE8grow_oneCs*_8hookbelt*
+    .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtCs*_4core6option6OptionINtNtB*_2rc2RcNtNtCs*_3std4path4PathEEE8grow_oneCs*_8hookbelt*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtNtCs*_5gimli4read4unit14AttributeValueINtNtB*_12endian_slice11EndianSliceNtNtB*_9endianity12LittleEndianEjEE8grow_oneCs*_3std*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtB*_6string6StringNtNtNtNtNtCs*_8hookbelt6script7meaning4code4data4DataEE8grow_oneB*_*
-    .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_8zruntime6driver6TargetE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt3git6staged9ObjectionE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt5shell4word4WordE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt5shell5model6EffectE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt5shell5model7CommandE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt5shell7options4FlagE8grow_oneB*_*
+    .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt6client7verdict7VerdictE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_8hookbelt6config7editing3KeyE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_8hookbelt5shell4bash4scan6InsideE8grow_oneB*_*
-    .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_8hookbelt5shell4bash7outline4PartE8grow_oneB*_*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecRNtNtCs*_9shuck_ast3ast4StmtE8grow_oneCs*_12shuck_parser*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTjjEE8grow_oneCs*_12shuck_parser*
     .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVeccE8grow_oneCs*_12shuck_parser*
@@ -321,9 +330,9 @@ SECTIONS {
     .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_4glob*
     .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_4zbus*
     .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_8hookbelt*
-    .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_8zruntime*
     .text*._RNvMs5_NtNtCs*_12shuck_parser6parser5lexerNtB*_6Cursor5third*
     .text*._RNvMs5_NtNtCs*_3std2io5errorNtB*_5Error4kind*
+    .text*._RNvMs6_NtCs*_5alloc2rcINtB*_2RcNtNtCs*_3std4path4PathE9drop_slowCs*_8hookbelt*
     .text*._RNvMs6_NtNtCs*_12shuck_parser6parser5lexerNtB*_11PositionMap17position_uncached*
     .text*._RNvMs6_NtNtNtNtCs*_5alloc11collections5btree3map5entryINtB*_11VacantEntryINtNtCs*_13serde_spanned7spanned7SpannedINtNtB*_6borrow3CoweEEIB*_NtNtNtNtCs*_4toml2de6parser7devalue7DeValueEE12insert_entryB*_*
     .text*._RNvMs6_NtNtNtNtCs*_6memchr4arch6x86_644avx26memchrNtB*_5Three13find_raw_avx2*
@@ -336,12 +345,13 @@ SECTIONS {
     .text*._RNvMs_NtCs*_11toml_parser6sourceNtB*_3Raw13decode_scalar*
     .text*._RNvMs_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_9shuck_ast3ast10AssignmentE16into_boxed_sliceCs*_12shuck_parser*
     .text*._RNvMs_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_9shuck_ast3ast8RedirectE16into_boxed_sliceCs*_12shuck_parser*
+    .text*._RNvMs_NtNtCs*_8hookbelt5shell3gitNtB*_3Git6commit*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word4size*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word5child*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word6append*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell4wordNtB*_4Word7spelled*
-    .text*._RNvMs_NtNtCs*_8hookbelt5shell5modelNtB*_7Command3git*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell7optionsNtB*_7Options10take_flags*
+    .text*._RNvMs_NtNtCs*_8hookbelt5shell7optionsNtB*_7Options3has*
     .text*._RNvMs_NtNtCs*_8hookbelt5shell7optionsNtB*_7Options4read*
     .text*._RNvMs_NtNtCs*_8hookbelt6client4jsonNtB*_4Lazy4text*
     .text*._RNvMsa_NtCs*_4core3fmtNtB*_9Formatter12pad_integral*
@@ -352,7 +362,6 @@ SECTIONS {
     .text*._RNvMsc_Cs*_8smallvecINtB*_8SmallVecANtNtCs*_9shuck_ast3ast4Wordj2_E8try_growCs*_12shuck_parser*
     .text*._RNvMsc_Cs*_8smallvecINtB*_8SmallVecANtNtCs*_9shuck_ast3ast8Redirectj1_E8into_vecCs*_12shuck_parser*
     .text*._RNvMsc_Cs*_8smallvecINtB*_8SmallVecANtNtCs*_9shuck_ast3ast9ForTargetj1_E8into_vecCs*_12shuck_parser*
-    .text*._RNvMsf_NtNtCs*_4core3str4iterINtB*_13SplitInternalAcj2_E9next_backCs*_8hookbelt*
     .text*._RNvMsf_NtNtCs*_4core3str4iterINtB*_13SplitInternalReE4nextCs*_8hookbelt*
     .text*._RNvMsf_NtNtCs*_4core3str4iterINtB*_13SplitInternalcE9next_backCs*_4http*
     .text*._RNvMsf_NtNtNtCs*_3std3sys2fs4unixNtB*_8DirEntry8metadata*
@@ -367,11 +376,12 @@ SECTIONS {
     .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf5__push*
     .text*._RNvMsu_NtNtCs*_4core3str7patternNtB*_11StrSearcher3new*
     .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterINtNtCs*_13serde_spanned7spanned7SpannedINtNtB*_6borrow3CoweEEIB*_NtNtNtNtCs*_4toml2de6parser7devalue7DeValueEE10dying_nextB*_*
+    .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringB*_E10dying_nextCs*_8hookbelt*
     .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtB*_7set_val9SetValZSTE10dying_nextCs*_8hookbelt*
     .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_4toml5value5ValueE10dying_nextB*_*
     .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtNtCs*_8hookbelt5shell9variables8VariableE10dying_nextB*_*
     .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringRNtNtCs*_10serde_json3raw8RawValueE10dying_nextCs*_8hookbelt*
-    .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtNtCs*_8hookbelt5shell4word4WordE10dying_nextB*_*
+    .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterRNtNtCs*_3std4path4PathNtNtB*_7set_val9SetValZSTE10dying_nextCs*_8hookbelt*
     .text*._RNvNtCs*_11core_detect5cache21detect_and_initialize*
     .text*._RNvNtCs*_11encoding_rs5ascii8is_ascii*
     .text*._RNvNtCs*_11encoding_rs5utf_816utf8_valid_up_to*
@@ -380,17 +390,19 @@ SECTIONS {
     .text*._RNvNtCs*_3std3env8home_dir*
     .text*._RNvNtCs*_4core3fmt5write*
     .text*._RNvNtCs*_5alloc5boxed14box_new_uninit*
-    .text*._RNvNtCs*_8hookbelt5files4read*
-    .text*._RNvNtCs*_8hookbelt5files6decode*
+    .text*._RNvNtCs*_8hookbelt4text5among*
     .text*._RNvNtCs*_8hookbelt5hooks11load_config*
+    .text*._RNvNtCs*_8hookbelt5paths10split_root*
+    .text*._RNvNtCs*_8hookbelt5paths4real*
+    .text*._RNvNtCs*_8hookbelt5paths6within*
+    .text*._RNvNtCs*_8hookbelt5paths7resolve*
+    .text*._RNvNtCs*_8hookbelt5paths9ancestors*
     .text*._RNvNtCs*_8hookbelt5shell5parse*
     .text*._RNvNtCs*_8hookbelt5state11open_locked*
-    .text*._RNvNtCs*_8hookbelt5state13system_folder*
-    .text*._RNvNtCs*_8hookbelt5state14create_private*
-    .text*._RNvNtCs*_8hookbelt5state19forget_old_sessions*
     .text*._RNvNtCs*_8hookbelt6config9locations*
     .text*._RNvNtCs*_8hookbelt6secret7look_at*
     .text*._RNvNtCs*_8hookbelt7project11is_checkout*
+    .text*._RNvNtCs*_8hookbelt8commands4main*
     .text*._RNvNtCs*_8hookbelt8commands6finish*
     .text*._RNvNtNtCs*_10std_detect6detect5cache21detect_and_initialize*
     .text*._RNvNtNtCs*_11toml_parser6parser8document10on_comment*
@@ -406,42 +418,43 @@ SECTIONS {
     .text*._RNvNtNtCs*_3std3sys2fs8read_dir*
     .text*._RNvNtNtCs*_3std3sys2fs9read_link*
     .text*._RNvNtNtCs*_4core3str8converts9from_utf8*
+    .text*._RNvNtNtCs*_4core5slice6memchr14memchr_aligned*
     .text*._RNvNtNtCs*_4core5slice6memchr7memrchr*
     .text*._RNvNtNtCs*_4toml2de6parser14parse_document*
     .text*._RNvNtNtCs*_6memchr6memmem8searcher18searcher_kind_avx2*
+    .text*._RNvNtNtCs*_8hookbelt5files4read4read*
+    .text*._RNvNtNtCs*_8hookbelt5files4read6decode*
     .text*._RNvNtNtCs*_8hookbelt5hooks11commit_lint3run*
     .text*._RNvNtNtCs*_8hookbelt5hooks11commit_lint5judge*
+    .text*._RNvNtNtCs*_8hookbelt5hooks5edits10edited_now*
+    .text*._RNvNtNtCs*_8hookbelt5hooks5edits9spelt_out*
     .text*._RNvNtNtCs*_8hookbelt5hooks5guard3run*
     .text*._RNvNtNtCs*_8hookbelt5hooks6format8triggers*
     .text*._RNvNtNtCs*_8hookbelt5hooks7protect12reconfigures*
     .text*._RNvNtNtCs*_8hookbelt5hooks7protect3run*
     .text*._RNvNtNtCs*_8hookbelt5hooks7protect6refuse*
     .text*._RNvNtNtCs*_8hookbelt5hooks7secrets3run*
-    .text*._RNvNtNtCs*_8hookbelt5hooks8dispatch10edited_now*
-    .text*._RNvNtNtCs*_8hookbelt5hooks8dispatch11still_there*
-    .text*._RNvNtNtCs*_8hookbelt5hooks8dispatch14record_or_take*
     .text*._RNvNtNtCs*_8hookbelt5hooks8dispatch5serve*
     .text*._RNvNtNtCs*_8hookbelt5hooks8dispatch6answer*
     .text*._RNvNtNtCs*_8hookbelt5shell4bash5links*
     .text*._RNvNtNtCs*_8hookbelt5shell4bash5parse*
     .text*._RNvNtNtCs*_8hookbelt5shell4word13has_wildcards*
-    .text*._RNvNtNtCs*_8hookbelt5shell5model12program_name*
-    .text*._RNvNtNtCs*_8hookbelt5shell5model7resolve*
-    .text*._RNvNtNtCs*_8hookbelt5shell5model9file_name*
-    .text*._RNvNtNtCs*_8hookbelt5shell8programs5among*
+    .text*._RNvNtNtCs*_8hookbelt5shell5names12program_name*
+    .text*._RNvNtNtCs*_8hookbelt5shell5names7resolve*
+    .text*._RNvNtNtCs*_8hookbelt5shell5names9file_name*
+    .text*._RNvNtNtCs*_8hookbelt5state7folders12cache_folder*
+    .text*._RNvNtNtCs*_8hookbelt5state7folders13system_folder*
+    .text*._RNvNtNtCs*_8hookbelt5state7folders14create_private*
+    .text*._RNvNtNtCs*_8hookbelt5state7session19forget_old_sessions*
     .text*._RNvNtNtCs*_8hookbelt6client5reply3put*
+    .text*._RNvNtNtCs*_8hookbelt6client7payload6action*
     .text*._RNvNtNtCs*_8hookbelt6client7payload9tool_call*
     .text*._RNvNtNtCs*_8hookbelt6client7verdict7add_new*
     .text*._RNvNtNtCs*_8hookbelt6config6values10from_texts*
     .text*._RNvNtNtCs*_8hookbelt6config6values10read_entry*
-    .text*._RNvNtNtCs*_8hookbelt7project5paths10split_root*
-    .text*._RNvNtNtCs*_8hookbelt7project5paths4real*
-    .text*._RNvNtNtCs*_8hookbelt7project5paths6within*
-    .text*._RNvNtNtCs*_8hookbelt7project5paths7resolve*
-    .text*._RNvNtNtCs*_8hookbelt8commands5serve10read_flags*
+    .text*._RNvNtNtCs*_8hookbelt8commands10hook_flags4read*
+    .text*._RNvNtNtCs*_8hookbelt8commands10hook_flags9configure*
     .text*._RNvNtNtCs*_8hookbelt8commands5serve4send*
-    .text*._RNvNtNtCs*_8hookbelt8commands5serve5serve*
-    .text*._RNvNtNtCs*_8hookbelt8commands5serve9configure*
     .text*._RNvNtNtNtCs*_12shuck_parser6parser5lexer7heredoc30heredoc_line_matches_delimiter*
     .text*._RNvNtNtNtCs*_3std3sys2fs4unix12canonicalize*
     .text*._RNvNtNtNtCs*_3std3sys2fs4unix8readlink*
@@ -457,14 +470,16 @@ SECTIONS {
     .text*._RNvNtNtNtCs*_8hookbelt5hooks11commit_lint6review14correct_choice*
     .text*._RNvNtNtNtCs*_8hookbelt5hooks11commit_lint6review15correct_subject*
     .text*._RNvNtNtNtCs*_8hookbelt5hooks11commit_lint6review6review*
-    .text*._RNvNtNtNtCs*_8hookbelt5hooks5guard6system7is_disk*
+    .text*._RNvNtNtNtCs*_8hookbelt5hooks5guard5disks7is_disk*
     .text*._RNvNtNtNtCs*_8hookbelt5hooks7protect4walk12is_generated*
     .text*._RNvNtNtNtCs*_8hookbelt5hooks7protect8built_in6covers*
     .text*._RNvNtNtNtCs*_8hookbelt5shell10powershell5table4kind*
     .text*._RNvNtNtNtCs*_8hookbelt5shell10powershell7cmdlets6follow*
+    .text*._RNvNtNtNtCs*_8hookbelt5shell4bash10conditions12is_file_test*
     .text*._RNvNtNtNtCs*_8hookbelt5shell4bash4scan8word_end*
     .text*._RNvNtNtNtCs*_8hookbelt5shell4bash4scan9construct*
-    .text*._RNvNtNtNtCs*_8hookbelt5shell4bash5loose8segments*
+    .text*._RNvNtNtNtCs*_8hookbelt5shell4bash5loose5split*
+    .text*._RNvNtNtNtCs*_8hookbelt5shell4bash5loose5words*
     .text*._RNvNtNtNtCs*_8hookbelt5shell4bash5words6fields*
     .text*._RNvNtNtNtCs*_8hookbelt5shell4bash5words6single*
     .text*._RNvNtNtNtCs*_8hookbelt5shell4bash6simple10assignment*
@@ -475,12 +490,14 @@ SECTIONS {
     .text*._RNvNtNtNtCs*_8hookbelt5shell7machine5files9is_stream*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs4find6follow*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs5batch6follow*
+    .text*._RNvNtNtNtCs*_8hookbelt5shell8programs5files6filter*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs5files6record*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs6inline6follow*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs6shells6follow*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs8transfer12transfer_one*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs8transfer8transfer*
     .text*._RNvNtNtNtCs*_8hookbelt5shell8programs8wrappers6follow*
+    .text*._RNvNtNtNtCs*_8hookbelt5shell8programs9databases6follow*
     .text*._RNvNtNtNtCs*_8simdutf814implementation3x864avx220validate_utf8_compat*
     .text*._RNvNtNtNtNtCs*_3std3sys2io5error4unix17decode_error_kind*
     .text*._RNvNtNtNtNtCs*_8hookbelt5shell8programs6inline5calls4skim*
@@ -505,14 +522,16 @@ SECTIONS {
     .text*._RNvXNtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapINtNtCs*_13serde_spanned7spanned7SpannedINtNtB*_6borrow3CoweEEIB*_NtNtNtNtCs*_4toml2de6parser7devalue7DeValueEENtNtNtCs*_4core3ops4drop4Drop4dropB*_*
     .text*._RNvXs0_NtNtCs*_4core3str7patternNtB*_12CharSearcherNtB*_15ReverseSearcher15next_match_back*
     .text*._RNvXs0_NtNtCs*_8hookbelt5shell4wordNtB*_4WordNtNtCs*_4core5clone5Clone5clone*
+    .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_3rev3RevINtNtB*_7flatten7FlattenINtNtB*_6result8IntoIterRNtNtCs*_3std4path4PathEEENvYNtNtNtB*_3ffi6os_str5OsStrNtNtCs*_5alloc6borrow7ToOwned8to_ownedENtNtNtB*_6traits8iterator8Iterator4nextCs*_8hookbelt*
     .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_5chain5ChainINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterTNtNtCs*_5alloc6string6StringNtNtNtCs*_8hookbelt5shell4word4WordEENCNvNtNtB*_8programs3git4code0EIB*_B*_NCB*_s_0EENCB*_s0_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
     .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapNtNtCs*_3std3env6ArgsOsNCNvNtCs*_8hookbelt8commands4main0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
     .text*._RNvXs1Y_NtCs*_3std4pathNtB*_9ComponentNtNtCs*_4core3cmp9PartialEq2eq*
     .text*._RNvXs1_NtCs*_11toml_parser7decoderINtNtCs*_5alloc6borrow3CoweENtB*_13StringBuilder5clear*
     .text*._RNvXs1_NtCs*_11toml_parser7decoderINtNtCs*_5alloc6borrow3CoweENtB*_13StringBuilder8push_str*
-    .text*._RNvXs1_NtNtNtCs*_4core4iter8adapters6filterINtB*_6FilterINtNtB*_3map3MapINtNtB*_7flatten7FlatMapINtNtB*_10filter_map9FilterMapINtNtB*_5chain5ChainIB*_INtNtB*_4skip4SkipINtNtNtB*_3str4iter5SplitReEENCNvNtNtCs*_8hookbelt5hooks7secrets8mentions0EIB*_NtB*_15SplitWhitespaceNCB*_s_0EENCB*_s1_0EAB*_j2_NCB*_s0_0ENCNvB*_12judge_prompt0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
+    .text*._RNvXs1_NtNtNtCs*_4core4iter8adapters7flattenINtB*_7FlatMapINtNtB*_10filter_map9FilterMapINtNtB*_5chain5ChainIB*_INtNtB*_4skip4SkipINtNtNtB*_3str4iter5SplitReEENCNvNtNtCs*_8hookbelt5hooks7secrets8mentions0EIB*_NtB*_15SplitWhitespaceNCB*_s_0EENCB*_s1_0EAB*_j2_NCB*_s0_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
+    .text*._RNvXs1_NtNtNtCs*_4core4iter8adapters7flattenINtB*_7FlatMapINtNtNtB*_5slice4iter4IterNtNtNtCs*_8hookbelt5shell5model6EffectEINtNtCs*_5alloc3vec3VecB*_ENCNvMNtNtNtB*_5hooks7protect5reachNtB*_5Reach9of_scripts_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
     .text*._RNvXs1b_NtCs*_3std4pathNtB*_7DisplayNtNtCs*_4core3fmt7Display3fmt*
-    .text*._RNvXs1i_NtCs*_4core3fmtRINtNtCs*_5alloc6borrow3CoweENtB*_7Display3fmtCs*_8hookbelt*
+    .text*._RNvXs1i_NtCs*_4core3fmtRINtNtCs*_5alloc6borrow3CoweENtB*_7Display3fmtCs*_4zbus*
     .text*._RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtB*_*
     .text*._RNvXs2_NtNtCs*_11toml_parser6parser5eventNtB*_18ValidateWhitespaceNtB*_13EventReceiver10array_open*
     .text*._RNvXs2_NtNtCs*_11toml_parser6parser5eventNtB*_18ValidateWhitespaceNtB*_13EventReceiver10simple_key*
@@ -541,6 +560,7 @@ SECTIONS {
     .text*._RNvXs4_NtNtCs*_11toml_parser6parser5eventNtB*_14RecursionGuardNtB*_13EventReceiver6scalar*
     .text*._RNvXs4_NtNtCs*_11toml_parser6parser5eventNtB*_14RecursionGuardNtB*_13EventReceiver7comment*
     .text*._RNvXs4_NtNtCs*_11toml_parser6parser5eventNtB*_14RecursionGuardNtB*_13EventReceiver7newline*
+    .text*._RNvXs4_NtNtCs*_8hookbelt5shell4wordNtB*_6OriginNtNtCs*_4core5clone5Clone5clone*
     .text*._RNvXs4_NtNtCs*_8hookbelt6client7verdictNtB*_7VerdictNtNtCs*_4core3cmp9PartialEq2eq*
     .text*._RNvXs5_NtCs*_10serde_json4readNtB*_9SliceReadNtB*_4Read10ignore_str*
     .text*._RNvXs6m_NtCs*_9shuck_ast3astNtB*_4WordNtNtCs*_4core5clone5Clone5clone*
@@ -554,8 +574,8 @@ SECTIONS {
     .text*._RNvXsC_NtNtCs*_4core3fmt3numyNtB*_8LowerHex3fmt*
     .text*._RNvXsI_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatINtB*_7FlattenINtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEIB*_NtB*_8DirEntryEENtNtNtB*_6traits8iterator8Iterator4nextCs*_8hookbelt*
     .text*._RNvXsO_NtCs*_5alloc6stringINtNtB*_5boxed3BoxeEINtNtCs*_4core7convert4FromNtB*_6StringE4from*
-    .text*._RNvXsP_NtCs*_5alloc6stringNtB*_6StringINtNtCs*_4core7convert4FromINtNtB*_6borrow3CoweEE4from*
     .text*._RNvXsZ_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core3fmt5Write9write_str*
+    .text*._RNvXs_NtCs*_6anyhow5errorNtB*_5ErrorINtNtCs*_4core7convert4FromNtNtNtCs*_3std2io5error5ErrorE4fromCs*_8hookbelt*
     .text*._RNvXs_NtNtCs*_11toml_parser6parser5eventINtNtCs*_5alloc3vec3VecNtB*_5EventENtB*_13EventReceiver10array_open*
     .text*._RNvXs_NtNtCs*_11toml_parser6parser5eventINtNtCs*_5alloc3vec3VecNtB*_5EventENtB*_13EventReceiver10simple_key*
     .text*._RNvXs_NtNtCs*_11toml_parser6parser5eventINtNtCs*_5alloc3vec3VecNtB*_5EventENtB*_13EventReceiver10whitespace*
@@ -570,8 +590,9 @@ SECTIONS {
     .text*._RNvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtB*_9enumerate9EnumerateINtNtNtB*_5slice4iter4IterhEEENtNtNtB*_6traits8iterator8Iterator3nthCs*_8hookbelt*
     .text*._RNvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtB*_9map_while8MapWhileINtNtNtB*_3ops5range9RangeFromlENCNvNtNtCs*_8hookbelt5shell3git8settingss_0EENtNtNtB*_6traits8iterator8Iterator4nextB*_*
     .text*._RNvXs_NtNtNtCs*_4core4iter8adapters5chainINtB*_5ChainINtNtB*_3map3MapINtNtB*_6option4IterNtNtCs*_3std4path7PathBufENCNvNtCs*_8hookbelt6config9locationss2_0EINtNtB*_6filter6FilterINtNtB*_7flatten7FlatMapINtNtNtB*_5array4iter8IntoIterTNtB*_5LayerReEKj2_EIB*_INtNtNtB*_5slice4iter4IterRNtB*_4PathENCNCB*_s0_00ENCB*_s0_0ENCB*_s1_0EENtNtNtB*_6traits8iterator8Iterator4nextB*_*
-    .text*._RNvXsc_NtNtCs*_8hookbelt5shell5modelNtB*_7CommandNtNtCs*_4core5clone5Clone5clone*
+    .text*._RNvXsa_NtCs*_5alloc3vecINtB*_3VecNtNtNtCs*_8hookbelt5shell4word4WordENtNtCs*_4core5clone5Clone5cloneB*_*
     .text*._RNvXsc_NtNtNtCs*_3std3sys2fs4unixNtB*_9DirStreamNtNtNtCs*_4core3ops4drop4Drop4drop*
+    .text*._RNvXsd_NtNtCs*_8hookbelt5shell5modelNtB*_7CommandNtNtCs*_4core5clone5Clone5clone*
     .text*._RNvXsf_NtNtCs*_4core5slice3cmpNtNtNtCs*_8hookbelt6client7trigger7TriggerNtB*_13SliceContains14slice_containsB*_*
     .text*._RNvXsi_NtCs*_3std4pathNtB*_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
     .text*._RNvXsj_NtCs*_3std4pathNtB*_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back*
