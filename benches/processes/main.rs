@@ -46,13 +46,13 @@ fn main() {
     if words.first().is_some_and(|first| first == race::PEAK_FLAG) {
         return race::print_peak_memory(&words[1..]);
     }
-    let plain = PathBuf::from(env!("CARGO_BIN_EXE_hookbelt"));
+    let plain = as_installed(Path::new(env!("CARGO_BIN_EXE_hookbelt")));
     let released =
         env::var_os("HOOKBELT_BENCH_PEERS").map(|peers| Path::new(&peers).join("hookbelt"));
     let programs = Programs {
         released: released.unwrap_or(plain.clone()),
         plain,
-        empty: build_empty_program(),
+        empty: as_installed(&build_empty_program()),
     };
     let wanted: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).collect();
     for (title, table) in TABLES {
@@ -61,6 +61,17 @@ fn main() {
             table(&programs);
         }
     }
+}
+
+/// A copy, as an installer would write it. A large file that comes straight from the linker lies in
+/// the page cache in small pieces, which makes its start slower for as long as it stays there.
+fn as_installed(program: &Path) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed");
+    let copy = folder.join(program.file_name().unwrap());
+    std::fs::create_dir_all(folder).unwrap();
+    std::fs::write(&copy, std::fs::read(program).unwrap()).unwrap();
+    std::fs::set_permissions(&copy, program.metadata().unwrap().permissions()).unwrap();
+    copy
 }
 
 fn build_empty_program() -> PathBuf {
