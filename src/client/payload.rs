@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use super::event::{Action, Agent, Edit, Event, Moment, Stop, ToolCall};
 use super::foreign;
 use super::json::{Lazy, Object};
+use crate::files;
 use crate::shell::Dialect;
 
 pub const MAX_PAYLOAD_MIB: usize = 64;
@@ -45,7 +46,7 @@ impl Payload {
     }
 
     pub fn event(&self) -> Result<Event<'_>, Damaged> {
-        let text = match encoding_rs::UTF_8.decode(&self.bytes).0 {
+        let text = match files::decode_loosely(&self.bytes) {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.converted.get_or_init(|| text),
         };

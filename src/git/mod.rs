@@ -77,7 +77,7 @@ pub fn changing_index<T>(
 #[expect(unsafe_code, reason = "libgit2 has only a global switch for this")]
 pub fn open(folder: &Path) -> Option<Repository> {
     let folder = paths::reachable(folder)?;
-    let own = folder.ancestors().find(|above| project::is_checkout(above)).map(project::git_folder);
+    let own = project::nearest_checkout(folder).map(project::git_folder);
     let own = own.iter().flat_map(|git| ["config", "HEAD", "packed-refs"].map(|it| git.join(it)));
     if own.chain(in_home([".gitconfig", ".config/git/config"])).any(|file| is_pipe(&file)) {
         return None;

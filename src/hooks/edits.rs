@@ -93,7 +93,8 @@ fn record_or_work_off(call: &Call, record: (&str, &str), is_due: bool, work: imp
     }
 }
 
-fn edited_now(call: &Call) -> Vec<PathBuf> {
+/// The files that the tool call has just changed.
+pub fn edited_now(call: &Call) -> Vec<PathBuf> {
     let Moment::AfterTool(tool) = &call.event.moment else { return Vec::new() };
     let Action::Change(edits) = &tool.action else { return Vec::new() };
     edits.iter().map(|edit| call.project.resolve(&edit.path, &call.project.cwd)).collect()

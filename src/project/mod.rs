@@ -111,8 +111,13 @@ impl Project {
         Subject { in_checkouts: Vec::new(), ..self.subject(path) }
     }
 
+    /// Whether `path` is in a temp folder, and is not the project's own.
+    pub fn is_scratch(&self, path: &Path) -> bool {
+        !self.holds(path) && TempFolders::of(self).hold(&paths::real(path))
+    }
+
     /// Whether `path` is in the project or in one of its worktrees, as spelt or through links.
-    pub fn holds(&self, path: &Path) -> bool {
+    fn holds(&self, path: &Path) -> bool {
         paths::within(path, &self.root).is_some()
             || paths::within(&paths::real(path), self.real_root()).is_some()
             || self.checkout_of(path).is_some()
@@ -162,6 +167,11 @@ impl Project {
 /// Whether `folder` is the root of a work tree.
 pub fn is_checkout(folder: &Path) -> bool {
     paths::exists(&folder.join(".git"))
+}
+
+/// The checkout that holds `path`, whether or not it is the project's.
+pub fn nearest_checkout(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|above| is_checkout(above))
 }
 
 fn is_linked_worktree(checkout: &Path) -> bool {

@@ -30,15 +30,13 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_damaged(&self, name: impl Hash) -> bool {
-        let bytes =
-            self.open_existing(name).map(|mut file| read_all(&mut file)).unwrap_or_default();
+        let bytes = self.read(name).unwrap_or_default();
         let mut lines = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
         lines.any(|line| serde_json::from_slice::<IgnoredAny>(line).is_err())
     }
 
     pub fn get<T: DeserializeOwned>(&self, name: impl Hash) -> Option<T> {
-        let bytes = read_all(&mut self.open_existing(name)?);
-        serde_json::from_slice(&bytes).ok()
+        serde_json::from_slice(&self.read(name)?).ok()
     }
 
     pub fn set(&self, name: impl Hash, value: &impl Serialize) -> Result<()> {
@@ -66,8 +64,7 @@ impl<'a> Session<'a> {
 
     /// As [`Self::take`], but the entries stay listed until `work` is done, in case we are killed.
     pub fn work_off<T: DeserializeOwned>(&self, name: impl Hash, work: impl FnOnce(Vec<T>)) {
-        let listed = self.open_existing(&name).map(|mut file| read_all(&mut file));
-        let Some(listed) = listed.filter(|listed| !listed.is_empty()) else { return };
+        let Some(listed) = self.read(&name).filter(|listed| !listed.is_empty()) else { return };
         work(entries(&listed));
         let Some(mut file) = self.open_existing(&name) else { return };
         if let Some(later) = read_all(&mut file).strip_prefix(&*listed) {
@@ -87,6 +84,10 @@ impl<'a> Session<'a> {
 
     fn folder(&self) -> Result<PathBuf> {
         Ok(cache_folder()?.join("sessions").join(digest(self.id)))
+    }
+
+    fn read(&self, name: impl Hash) -> Option<Vec<u8>> {
+        Some(read_all(&mut self.open_existing(name)?))
     }
 
     fn open_existing(&self, name: impl Hash) -> Option<File> {

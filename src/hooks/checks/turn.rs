@@ -11,8 +11,8 @@ use super::changes::{Bookmark, Changes, now_for_files};
 use super::failure::{Failure, Marks};
 use super::runner::{self, Results};
 use super::{BLOCK, Check, Chooser, RETRIES};
-use crate::client::{Action, Decision, Moment, Stop, Verdict};
-use crate::hooks::Context;
+use crate::client::{Decision, Moment, Stop, Verdict};
+use crate::hooks::{Context, edits};
 use crate::{files, state, text};
 
 pub struct Turn<'a> {
@@ -68,12 +68,12 @@ impl Turn<'_> {
                 });
             }
             Moment::BeforeTool(_) => self.changes().note_command(),
-            _ => self.changes().note_edits(&self.edited()),
+            _ => self.changes().note_edits(&edits::edited_now(self.cx)),
         }
     }
 
     pub fn rehearse(&self) -> Result<Verdict> {
-        self.after_edits(&self.edited())
+        self.after_edits(&edits::edited_now(self.cx))
     }
 
     pub fn after_edits(&self, files: &[PathBuf]) -> Result<Verdict> {
@@ -193,13 +193,6 @@ impl Turn<'_> {
         let chooser = Chooser::new(self.check, self.cx.project, self.cx.config)?;
         let seconds = self.cx.options.number(&self.check.timeout);
         Ok(runner::run(self.cx, &chooser, files, seconds, is_known))
-    }
-
-    fn edited(&self) -> Vec<PathBuf> {
-        let Moment::AfterTool(call) = self.cx.moment else { return Vec::new() };
-        let Action::Change(edits) = &call.action else { return Vec::new() };
-        let project = self.cx.project;
-        edits.iter().map(|edit| project.resolve(&edit.path, &project.cwd)).collect()
     }
 
     fn changes(&self) -> Changes<'_> {

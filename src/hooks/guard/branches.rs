@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::settings::Settings;
-use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, losses, rules};
+use super::{Guard, NO_COMMIT_ON, PROTECTED_BRANCHES, rules};
 use crate::config::Opt;
-use crate::git;
 use crate::shell::{Command, Git, Options, Word};
 use crate::text::among;
+use crate::{git, project};
 
 const PUSH_OPTIONS: &str = "f|force force-with-lease? force-if-includes d|delete mirror branches|all tags prune \
     n|dry-run repo= o|push-option= receive-pack= exec= recurse-submodules= signed?";
@@ -49,7 +49,8 @@ impl Switches {
 
     /// The switches in the same checkout, latest first.
     fn history(&self, git: &Git) -> impl Iterator<Item = Option<String>> {
-        let checkout = |dir: &Option<PathBuf>| losses::checkout(dir.as_ref()?).map(PathBuf::from);
+        let checkout =
+            |dir: &Option<PathBuf>| project::nearest_checkout(dir.as_ref()?).map(PathBuf::from);
         let switches = self
             .0
             .iter()

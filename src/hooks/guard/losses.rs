@@ -26,8 +26,8 @@ pub(super) struct Losses {
 impl Losses {
     /// The changed and untracked files that deleting `target` would lose.
     pub fn under(&mut self, target: &Target) -> Result<Vec<String>> {
-        let Some(checkout) =
-            checkout(&target.base).filter(|_| target.base.exists() && !target.base.is_symlink())
+        let Some(checkout) = project::nearest_checkout(&target.base)
+            .filter(|_| target.base.exists() && !target.base.is_symlink())
         else {
             return Ok(Vec::new());
         };
@@ -55,7 +55,9 @@ impl Losses {
         wanted: impl Fn(&Change, &Path) -> bool,
     ) -> Vec<String> {
         let folder = folder.map(paths::real);
-        let Some(checkout) = folder.as_deref().and_then(checkout) else { return Vec::new() };
+        let Some(checkout) = folder.as_deref().and_then(project::nearest_checkout) else {
+            return Vec::new();
+        };
         let changes = self.of(checkout).unwrap_or_default().iter();
         changes
             .filter(|change| wanted(change, &checkout.join(&change.path)))
@@ -84,13 +86,9 @@ pub(super) fn describe(files: &[String]) -> String {
     }
 }
 
-/// The checkout that holds `path`, whether or not it is the project's.
-pub(super) fn checkout(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|above| project::is_checkout(above))
-}
-
 pub(super) fn is_ignored(path: &Path) -> bool {
-    let repository = checkout(path).filter(|checkout| *checkout != path).and_then(git::open);
+    let repository =
+        project::nearest_checkout(path).filter(|checkout| *checkout != path).and_then(git::open);
     repository.is_some_and(|repository| git::is_ignored(&repository, path))
 }
 

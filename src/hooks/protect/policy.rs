@@ -10,7 +10,7 @@ use super::{ALLOW, DENY, HIDE, HOOK, REASON};
 use crate::client::settings;
 use crate::config::{self, Config, Layer, Options};
 use crate::paths;
-use crate::project::{Patterns, Project, Subject, TempFolders};
+use crate::project::{Patterns, Project, Subject};
 
 /// The built-in entries, and every layer's lists.
 pub struct Policy<'a> {
@@ -93,7 +93,7 @@ impl<'a> Policy<'a> {
         let listed = layers.find_map(|lists| match lists.judge(&subject, changes)? {
             // What a project freezes is its own files, and not their namesakes in a temp folder.
             Protection::Listed { hidden: false, layer: Layer::Project | Layer::Local, .. }
-                if self.is_scratch(path) =>
+                if self.project.is_scratch(path) =>
             {
                 lists.judge(&self.project.subject_outside(path).folder(is_folder), changes)
             }
@@ -104,10 +104,6 @@ impl<'a> Policy<'a> {
             let built_in = self.secret(path, is_folder).or_else(read_only)?;
             (!self.layers.iter().any(|lists| lists.allow.matches(&subject))).then_some(built_in)
         })
-    }
-
-    fn is_scratch(&self, path: &Path) -> bool {
-        !self.project.holds(path) && TempFolders::of(self.project).hold(&paths::real(path))
     }
 
     fn secret(&self, path: &Path, is_folder: bool) -> Option<Protection<'a>> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Protection, built_in};
 use crate::paths;
-use crate::project::{Project, TempFolders};
+use crate::project::Project;
 use crate::shell::{Access, Command, Effect, Origin, Script, Word};
 use crate::text::among;
 
@@ -21,10 +21,7 @@ pub fn loses_nothing(
     effect: &Effect,
     command: &Command,
 ) -> bool {
-    let is_scratch = || {
-        let real = paths::real(path);
-        effect.kind != Access::Read && TempFolders::of(project).hold(&real) && !project.holds(path)
-    };
+    let is_scratch = || effect.kind != Access::Read && project.is_scratch(path);
     match protection {
         // The file is there, so the write never happens.
         _ if effect.only_creates && paths::exists(path) && !paths::is_folder(path) => true,
