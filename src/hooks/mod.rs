@@ -3,6 +3,7 @@
 pub mod approve;
 mod auto;
 mod backup_transcript;
+mod branch_switches;
 pub mod checkpoint;
 pub mod checks;
 pub mod commit_check;

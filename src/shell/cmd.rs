@@ -27,7 +27,7 @@ pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) ->
             }
             Some(CmdToken::Separator("||")) => before.has_fallback = true,
             Some(CmdToken::Separator("&" | "\n")) => {
-                machine.undo_failed_cd(before);
+                machine.end_statement(before);
                 before = machine.statement_start();
             }
             _ => {}

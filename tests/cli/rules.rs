@@ -1,6 +1,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
+use crate::guard::assert_verdicts;
 use crate::harness::events::{
     after, bash, powershell, prompt, read, session_start, stop, tool, with, write,
 };
@@ -191,6 +192,29 @@ fn a_command_is_known_by_its_other_spellings() {
         ),
         ("git log", &["git -c core.pager=x -C app log -1"], &["git show log"]),
         ("git -C web push", &["git -C web push"], &["git push"]),
+        (
+            "docker push",
+            &["docker image push a", "docker -H x image push a"],
+            &["docker compose push", "docker image pull push"],
+        ),
+        ("docker image build", &["docker build .", "docker buildx build ."], &["docker image ls"]),
+        ("docker rmi", &["docker image rm a", "docker image remove a"], &["docker rm a"]),
+        (
+            "docker rm -f",
+            &["docker container remove -f a"],
+            &["docker image rm -f a", "docker container rm a"],
+        ),
+        ("docker image", &["docker push a", "docker images"], &["docker run a"]),
+        ("docker compose down", &["docker-compose -f a.yml down"], &["docker-compose up"]),
+        ("docker-compose", &["docker compose up"], &["docker ps"]),
+        (
+            "kubectl delete ns",
+            &["kubectl delete namespaces a", "kubectl delete namespace/a"],
+            &["kubectl delete po a"],
+        ),
+        ("helm uninstall", &["helm del a"], &["helm install a"]),
+        ("pip install", &["pip3.12 install a", "python3 -m pip install a"], &["pipx install a"]),
+        ("npx", &["npm exec a"], &["npm test"]),
         ("rm -rf", &["rm -fr a", "rm a -r -f"], &["rm -r a"]),
     ] {
         let keys =
@@ -285,4 +309,42 @@ fn a_rule_follows_a_switch_back_and_a_script_that_a_shell_runs() {
     ] {
         assert_eq!(project.run(bash(command)).decision(), decision, "{command}");
     }
+}
+
+#[test]
+fn a_switch_that_may_fail_leaves_the_branch_for_rules_and_guard_alike() {
+    let project = Project::repository().config(
+        "[guard]\nno-commit-on = 'main'\n\
+         [[rule]]\ncommand = 'git commit'\nbranch = 'main'\ndeny = 'No.'",
+    );
+    project.git(&["branch", "in-the-way"]);
+    project.write("a.ts", "one");
+    project.commit("feat: add a");
+    project.write("a.ts", "two");
+    project.git(&["branch", "topic"]);
+    project.git(&["worktree", "add", "-qb", "taken", "../other"]);
+    let table = r#"
+        deny git switch nope; git commit -m a
+        deny git checkout nope && make⏎git commit -m a
+        deny git switch nope || true && git commit -m a
+        deny git switch nope | tail && git commit -m a
+        deny git switch -c topic; git commit -m a
+        deny git switch -c new nope; git commit -m a
+        deny git switch in-the-way; git commit -m a
+        deny git switch taken; git commit -m a
+        deny test -f x && git switch topic; git commit -m a
+        deny set -e; sh -c 'git switch nope; git commit -m a'
+        deny PS> git switch nope; git commit -m a
+        pass git switch nope && git diff | tail && (ls; ls) && git commit -m "$(ls; ls)"
+        pass git switch topic; git commit -m a
+        pass git checkout -b "fix/$id"⏎git commit -m a
+        pass git switch new || git switch -c new; git commit -m a
+        pass git switch nope || { echo no; exit 1; }; git commit -m a
+        pass set -eu; git switch nope; git commit -m a
+        pass git switch --detach && git commit -m a
+    "#;
+    for hook in ["rules", "guard"] {
+        assert_verdicts(&project, hook, table);
+    }
+    assert_verdicts(&project, "guard", "protected-branch git switch nope; git push -f");
 }

@@ -5,6 +5,7 @@ use super::discards::{self, OldVersions, OpenCheckout};
 use super::losses::{self, Loss};
 use super::places::is_within;
 use super::rules::{self, Rule};
+use crate::hooks::branch_switches::{CheckoutArguments, restarted_branch};
 use crate::shell::{self, Command, Dialect, Git, ParsedOptions, Word};
 use crate::{git, paths, project};
 
@@ -35,8 +36,6 @@ const HOOK_SWITCHES: &[(&str, Option<&str>)] = &[
     ("SKIP_SIMPLE_GIT_HOOKS", None),
     ("OVERCOMMIT_DISABLE", None),
 ];
-const CHECKOUT_OPTIONS: &str = "f|force discard-changes b|B|c|C|orphan|create|force-create|new= p|patch d|detach t|track \
-    conflict= U|unified= inter-hunk-context= pathspec-from-file= recurse-submodules?";
 const RESTORE_OPTIONS: &str = "S|staged W|worktree s|source= p|patch conflict= U|unified= inter-hunk-context= \
     pathspec-from-file= h|version|help";
 const CLEAN_OPTIONS: &str = "f|force n|dry-run i|interactive e|exclude=";
@@ -63,20 +62,10 @@ impl Guard<'_> {
         let read = |spec| ParsedOptions::read(&git.args, spec);
         match subcommand {
             "push" => self.check_push(command, git),
-            "branch" => {
-                self.check_branch_deletion(command, git);
-                self.check_branch_overwrite(command, git);
-                let options = read("f|force t|track? q|quiet no-track");
-                if let ([name, start @ ..], true) = (
-                    &options.operands[..],
-                    options.has("force") && options.are_all_in("force track quiet no-track"),
-                ) {
-                    self.check_branch_reset(command, git, name, start.first().copied());
-                }
-            }
+            "branch" => self.check_branch(command, git),
             "update-ref" => self.check_branch_deletion(command, git),
             "commit" | "cherry-pick" | "revert" | "am" => self.check_commit(command, git),
-            "checkout" | "switch" => self.check_checkout(command, git, &read(CHECKOUT_OPTIONS)),
+            "checkout" | "switch" => self.check_checkout(command, git),
             "restore" => self.check_restore(command, git, &read(RESTORE_OPTIONS)),
             "reset" => self.check_reset(command, git, &read("hard merge")),
             "clean" => self.check_clean(command, git, &read(CLEAN_OPTIONS)),
@@ -155,21 +144,9 @@ impl Guard<'_> {
         }
     }
 
-    fn check_checkout(&mut self, command: &Command, git: &Git, options: &ParsedOptions) {
-        let mut operands = options.operands.as_slice();
-        // A mode that was set apart from its flag is no revision, and what follows it is no path.
-        if (options.has("track") || options.has("recurse-submodules"))
-            && matches!(options.operand(0), "direct" | "inherit" | "checkout" | "on-demand")
-        {
-            operands = &operands[1..];
-        }
-        let (revision, paths) = match (options.dashes, operands) {
-            _ if git.subcommand == "switch" || options.has("new") => (operands, &[][..]),
-            (Some(at), _) => options.operands.split_at(at),
-            (None, [first, ..]) if is_path(git, first) => (&[][..], operands),
-            (None, _) => operands.split_at(operands.len().min(1)),
-        };
-        let source = match revision.first() {
+    fn check_checkout(&mut self, command: &Command, git: &Git) {
+        let CheckoutArguments { options, revision, paths } = CheckoutArguments::read(git);
+        let source = match revision {
             Some(revision) => OldVersions::Revision(revision),
             None if paths.is_empty() => OldVersions::Head,
             None => OldVersions::Index,
@@ -177,14 +154,10 @@ impl Guard<'_> {
         if !paths.is_empty()
             || options.has_any_of(&["force", "discard-changes", "patch", "pathspec-from-file"])
         {
-            self.check_restoring(command, git, options, source, paths);
+            self.check_restoring(command, git, &options, source, &paths);
         }
-        let resetting = ParsedOptions::read(&git.args, "B|C|force-create|reset=");
-        if let Some(name) = resetting.value("reset") {
-            self.check_branch_reset(command, git, name, revision.first().copied());
-        }
-        if paths.is_empty() {
-            self.branches.note(git, options);
+        if let Some(name) = restarted_branch(git) {
+            self.check_branch_reset(command, git, &name, revision);
         }
     }
 
@@ -328,19 +301,4 @@ fn skips_hooks(command: &Command, git: &Git) -> bool {
             .is_some_and(|value| off.map_or(!value.text.is_empty(), |off| value.text == off))
     });
     by_flag || by_variable || git.setting("core.hookspath").is_some()
-}
-
-/// Whether `git checkout WORD` means files. A revision of the same name wins.
-fn is_path(git: &Git, word: &Word) -> bool {
-    let is_revision = || {
-        git.dir
-            .as_deref()
-            .and_then(git::open)
-            .is_some_and(|repository| git::resolve(&repository, &word.text).is_some())
-    };
-    let looks_like_path = matches!(word.text.as_str(), "." | "..")
-        || word.text.ends_with('/')
-        || word.text.starts_with("./")
-        || (word.known && word.text.contains('*'));
-    looks_like_path || (git.path(word).is_some_and(|path| paths::exists(&path)) && !is_revision())
 }

@@ -13,6 +13,7 @@ mod mirrors;
 mod packages;
 mod places;
 mod processes;
+mod pushes;
 mod rules;
 mod scripts;
 mod services;
@@ -29,6 +30,7 @@ use anyhow::Result;
 pub use rules::{RULES, Rule};
 
 use self::undo::Undo;
+use super::branch_switches::{Position, Switches};
 use super::{Context, Hook};
 use crate::model::{Exception, Finding, Level, Outcome, Tool, Trigger};
 use crate::policy::branches::{self as branch_lists, NO_COMMIT_ON, PROTECTED_BRANCHES};
@@ -76,7 +78,9 @@ struct Guard<'a> {
     earlier: earlier::EarlierParts,
     statuses: files::Statuses,
     scripts: scripts::Scripts,
-    branches: branches::Switches,
+    switches: Switches,
+    /// Of the command that is being judged.
+    position: Position,
     settings: settings::ConfigChanges,
     /// How many commands of git have been looked into.
     looks: usize,
@@ -100,7 +104,8 @@ impl<'a> Guard<'a> {
             earlier: earlier::EarlierParts::default(),
             statuses: files::Statuses::default(),
             scripts: scripts::Scripts::default(),
-            branches: branches::Switches::default(),
+            switches: Switches::default(),
+            position: Position::default(),
             settings: settings::ConfigChanges::default(),
             looks: 0,
             aliases: Vec::new(),
@@ -112,6 +117,12 @@ impl<'a> Guard<'a> {
         let mut effects = vec![Vec::new(); script.commands.len()];
         script.effects.iter().for_each(|effect| effects[effect.command].push(effect));
         for (index, (command, effects)) in script.commands.iter().zip(&effects).enumerate() {
+            let is_nested = self.scripts.is_inside() || !self.aliases.is_empty();
+            if is_nested {
+                self.position.step += 1;
+            } else {
+                self.position = Position::of(index, command);
+            }
             let git = command.git();
             self.check_system(command);
             if let Some(git) = &git {
@@ -130,11 +141,11 @@ impl<'a> Guard<'a> {
                 self.check_disk_write(command, effect);
                 self.check_permissions(command, effect);
             }
-            if index + 1 < script.commands.len()
-                || self.scripts.is_inside()
-                || !self.aliases.is_empty()
-            {
+            if is_nested || index + 1 < script.commands.len() {
                 self.earlier.note(command, git.as_ref(), effects);
+                if let Some(git) = &git {
+                    self.switches.note(git, self.position);
+                }
             }
         }
         for query in &script.queries {

@@ -1,45 +1,7 @@
 //! Whether a command is the one that a rule names, however it is spelt.
 
+use super::spellings;
 use crate::shell::{Command, Word, program_name};
-
-/// Other names for one program.
-const SAME_PROGRAMS: &[(&str, &str)] = &[
-    ("gradlew", "gradle"),
-    ("mvnw", "mvn"),
-    ("pip3", "pip"),
-    ("python3", "python"),
-    ("gmake", "make"),
-];
-
-/// A program, a word of it, and that word's other spellings.
-const ALIASES: &[(&str, &str, &[&str])] = &[
-    ("npm", "install", &["i", "in", "ins", "inst", "insta", "instal", "isntall", "add"]),
-    ("npm", "uninstall", &["un", "unlink", "remove", "rm", "r"]),
-    ("npm", "ci", &["clean-install", "ic"]),
-    ("npm", "update", &["up", "upgrade"]),
-    ("npm", "test", &["t", "tst"]),
-    ("npm", "run", &["run-script"]),
-    ("npm", "exec", &["x"]),
-    ("npm", "--global", &["-g"]),
-    ("pnpm", "install", &["i"]),
-    ("pnpm", "remove", &["rm", "un", "uninstall"]),
-    ("pnpm", "update", &["up", "upgrade"]),
-    ("pnpm", "test", &["t", "tst"]),
-    ("pnpm", "--global", &["-g"]),
-    ("bun", "install", &["i"]),
-    ("bun", "add", &["a"]),
-    ("bun", "remove", &["rm"]),
-    ("cargo", "build", &["b"]),
-    ("cargo", "check", &["c"]),
-    ("cargo", "run", &["r"]),
-    ("cargo", "test", &["t"]),
-    ("cargo", "remove", &["rm"]),
-    ("composer", "install", &["i"]),
-    ("composer", "update", &["u", "upgrade"]),
-    ("composer", "require", &["r"]),
-    ("git", "add", &["stage"]),
-    ("git", "--force", &["-f"]),
-];
 
 /// These install when they are given no subcommand.
 const INSTALL_BY_DEFAULT: &[&str] = &["yarn", "bundle"];
@@ -54,37 +16,33 @@ const SUBCOMMANDS: &[&str] = &["run", "run-script", "exec", "help"];
 pub fn is_named(command: &Command, words: &[String]) -> bool {
     let Some((first, rest)) = words.split_first() else { return false };
     let named = program_name(first);
-    let program = usual_name(&named);
-    if usual_name(&command.program) != program && program_name(&command.name.text) != named {
-        // `sh gradlew publish`
-        let script = command
-            .args
-            .split_first()
-            .filter(|_| matches!(&*command.program, "sh" | "bash" | "zsh"));
-        return script.is_some_and(|(script, arguments)| {
-            let given = Vec::from_iter(arguments.iter().map(text));
-            let wanted = Vec::from_iter(rest.iter().map(String::as_str));
-            usual_name(&program_name(&script.text)) == program
-                && ProgramWords(program).takes(&given, &wanted)
-        });
-    }
-    let git = command.git();
-    let (mut subcommand, arguments) = match &git {
-        Some(git) => (Some(git.subcommand.as_str()), &git.args),
-        None => (None, &command.args),
+    let (program, mut wanted) = spellings::usual_program(&named);
+    wanted.extend(rest.iter().map(String::as_str));
+    let matches = |name: &str, subcommand: Option<&str>, args: &[Word]| {
+        let (name, mut given) = spellings::usual_program(name);
+        if name != program {
+            return false;
+        }
+        let installs = INSTALL_BY_DEFAULT.contains(&program) && args.iter().all(is_install_option);
+        given.extend(subcommand.or(installs.then_some("install")));
+        given.extend(args.iter().map(text));
+        let mut spellings = spellings::of_subcommand(program, &wanted).into_iter();
+        spellings.any(|wanted| ProgramWords(program).takes(&given, &wanted))
     };
-    if INSTALL_BY_DEFAULT.contains(&program) && arguments.iter().all(is_install_option) {
-        subcommand = Some("install");
+    if let Some(git) = (program == "git").then(|| command.git()).flatten() {
+        // git's own options are not among its `args`, but a rule may spell one.
+        let as_typed = command.args.iter().map(text).take(rest.len()).eq(rest);
+        return as_typed || matches("git", Some(&git.subcommand), &git.args);
     }
-    let given: Vec<_> = subcommand.into_iter().chain(arguments.iter().map(text)).collect();
-    let wanted: Vec<_> = rest.iter().map(String::as_str).collect();
-    // git's own options are left out of `given`, but a rule may spell one.
-    let as_typed = command.args.iter().map(text).take(wanted.len()).eq(wanted.iter().copied());
-    as_typed || ProgramWords(program).takes(&given, &wanted)
-}
-
-fn usual_name(program: &str) -> &str {
-    SAME_PROGRAMS.iter().find(|(other, _)| *other == program).map_or(program, |(_, usual)| usual)
+    match command.args.split_first() {
+        _ if matches(&command.program, None, &command.args) => true,
+        // `sh gradlew publish`
+        Some((script, args)) if matches!(&*command.program, "sh" | "bash" | "zsh") => {
+            matches(&program_name(&script.text), None, args)
+        }
+        // A PowerShell alias, as it was typed.
+        _ => program_name(&command.name.text) == named && matches(&named, None, &command.args),
+    }
 }
 
 /// A word whose value is unknown equals none.
@@ -123,7 +81,9 @@ impl ProgramWords<'_> {
             // `cargo +nightly`, and `yarn workspace NAME`, only say where or how.
             let is_option = word.starts_with(['-', '+']) || (self.0, word) == ("yarn", "workspace");
             let is_filler = self.usual(word) == "run" && self.runs_by_name(next);
-            if self.usual(word) == self.usual(next) {
+            // kubectl takes `pod/web` for `pod web`.
+            let kind = word.split('/').next().filter(|_| self.0 == "kubectl");
+            if [word].into_iter().chain(kind).any(|it| self.usual(it) == self.usual(next)) {
                 wanted = later;
             } else if !is_option && !is_filler && (!may_be_value || SUBCOMMANDS.contains(&word)) {
                 return false;
@@ -162,10 +122,7 @@ impl ProgramWords<'_> {
     }
 
     fn usual(self, word: &str) -> &str {
-        let row = ALIASES
-            .iter()
-            .find(|(program, _, others)| *program == self.0 && others.contains(&word));
-        row.map_or(word, |(_, usual, _)| usual)
+        spellings::usual_word(self.0, word)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::rule::When;
 use crate::hooks::Context;
+use crate::hooks::branch_switches::{Head, Position, Switches};
 use crate::hooks::hook::text_on_disk;
 use crate::model::{Action, Edit, Moment};
 use crate::paths;
@@ -25,8 +26,7 @@ pub struct Facts<'a> {
     pub files: Vec<Touched<'a>>,
     /// It is one of a rule's `hits` or `misses`, which hold whatever state the checkout is in.
     pub is_example: bool,
-    /// For each command of the script.
-    pub branches: OnceCell<Vec<Option<String>>>,
+    pub switches: OnceCell<Switches>,
 }
 
 /// A file that is edited, or that is read by a tool which the rule has to name.
@@ -79,6 +79,25 @@ impl<'a> Facts<'a> {
             }
         }
         Some((when, Self { common_tool: call.common_name, ..facts }))
+    }
+
+    /// What the script's command at `index` may find checked out. Where that cannot be told, the
+    /// present branch stands in.
+    pub fn heads_of(&self, script: &Script, index: usize, cwd: &Path) -> Vec<Head> {
+        let switches = self.switches.get_or_init(|| {
+            let mut switches = Switches::default();
+            for (index, command) in script.commands.iter().enumerate() {
+                if let Some(git) = command.git() {
+                    switches.note(&git, Position::of(index, command));
+                }
+            }
+            switches
+        });
+        let command = &script.commands[index];
+        let named = command.git().and_then(|git| git.dir);
+        let folder = named.as_deref().or(command.cwd.as_deref()).unwrap_or(cwd);
+        let heads = switches.heads(Some(folder), Position::of(index, command)).into_iter();
+        heads.map(|head| if head == Head::Unknown { Head::at(folder) } else { head }).collect()
     }
 
     pub fn of_command(tool: &'a str, text: &'a str, script: &'a Script) -> Self {

@@ -1,11 +1,11 @@
 //! A team's own gates, written as `[[rule]]` entries.
 
-mod branch;
 mod command;
 mod examples;
 mod facts;
 mod rule;
 mod search;
+mod spellings;
 
 use anyhow::{Context as _, Result};
 pub use examples::{Example, check_examples};

@@ -8,7 +8,8 @@ use regex_lite::Regex;
 use super::facts::{Facts, Touched};
 use super::search::RuleSearch;
 use super::{ASK, BRANCH, COMMAND, DENY, EXISTING, MATCHES, NAME, NOTIFY, ON, PATH, RUN, TOOL};
-use super::{UNLESS, WARN, branch, command};
+use super::{UNLESS, WARN, command};
+use crate::hooks::branch_switches::Head;
 use crate::model::{Tool, Trigger};
 use crate::policy::{Options, branches};
 use crate::project::Project;
@@ -171,7 +172,7 @@ impl<'a> CustomRule<'a> {
             }
         }
         let place = files.first().map_or(&project.cwd, |file| &file.path);
-        let is_in_force = names_command || self.holds_on(facts, || branch::at(place));
+        let is_in_force = names_command || self.holds_on(facts, || vec![Head::at(place)]);
         let files = files.iter().map(|file| file.path.clone()).collect();
         Ok(is_in_force.then_some(Found { what, files }))
     }
@@ -204,10 +205,9 @@ impl<'a> CustomRule<'a> {
                 if !command::is_named(command, &words) {
                     continue;
                 }
-                let branches =
-                    || facts.branches.get_or_init(|| branch::of_commands(script, &project.cwd));
+
                 if !unless.as_ref().is_some_and(|it| it.is_match(&spelt_out(command)))
-                    && self.holds_on(facts, || branches()[index].clone())
+                    && self.holds_on(facts, || facts.heads_of(script, index, &project.cwd))
                 {
                     return Ok(Some(entry.to_owned()));
                 }
@@ -216,10 +216,11 @@ impl<'a> CustomRule<'a> {
         Ok(None)
     }
 
-    fn holds_on(&self, facts: &Facts, branch: impl FnOnce() -> Option<String>) -> bool {
+    fn holds_on(&self, facts: &Facts, heads: impl FnOnce() -> Vec<Head>) -> bool {
+        let is_listed = |branch: &str| branches::listed(self.options, &BRANCH, branch).is_some();
         !self.options.is_set(&BRANCH)
             || facts.is_example
-            || branch().is_some_and(|it| branches::listed(self.options, &BRANCH, &it).is_some())
+            || heads().iter().filter_map(Head::branch).any(is_listed)
     }
 
     /// `mcp__github__*` is as common as the proper `mcp__github__.*`.

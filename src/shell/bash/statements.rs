@@ -1,5 +1,7 @@
 //! Follows Bash's lists, pipelines, groups, branches and loops.
 
+use std::mem::replace;
+
 use shuck_ast as ast;
 use shuck_parser::parser::ParseResult;
 
@@ -47,6 +49,12 @@ fn has_fallback(statement: &ast::Stmt) -> bool {
     matches!(&statement.command, ast::Command::Binary(binary) if binary.op == ast::BinaryOp::Or)
 }
 
+/// Whether the statement is `exit`, or a group that ends with it.
+fn exits(statement: &str) -> bool {
+    let last = statement.trim_end_matches(['}', ';', ' ', '\n']).rsplit([';', '\n', '{']).next();
+    matches!(last.and_then(|last| last.split_whitespace().next()), Some("exit" | "return"))
+}
+
 impl<'s> Syntax<'s> {
     fn sequence(
         self,
@@ -68,7 +76,7 @@ impl<'s> Syntax<'s> {
         let mut output = Word::default();
         for statement in sequence.iter() {
             if let Some(before) = previous.take() {
-                machine.undo_failed_cd(before);
+                machine.end_statement(before);
             }
             previous.insert(machine.statement_start()).has_fallback = has_fallback(statement);
             output.append(
@@ -156,17 +164,26 @@ impl<'s> Syntax<'s> {
         stdin: Option<&Word>,
     ) -> Word {
         let (first, links) = links(binary);
+        let mut start = machine.script.commands.len();
         if pipes(binary.op) {
             let output = self.forked(machine, first, stdin);
-            return links
-                .iter()
-                .rev()
-                .fold(output, |input, (_, next)| self.forked(machine, next, Some(&input)));
+            return links.iter().rev().fold(output, |input, (_, next)| {
+                machine.resume_on_failure(replace(&mut start, machine.script.commands.len()));
+                self.forked(machine, next, Some(&input))
+            });
         }
         let mut output = self.statement(machine, first, stdin);
-        let rest = |machine: &mut Machine| {
+        let mut rest = |machine: &mut Machine| {
             let (mut output, mut absent) = (Word::default(), self.test(machine, first));
             for &(operator, next) in links.iter().rev() {
+                if operator == ast::BinaryOp::Or {
+                    let failing = replace(&mut start, machine.script.commands.len());
+                    if exits(self.text(next.span)) {
+                        machine.exit_on_failure(failing);
+                    } else {
+                        machine.resume_on_failure(failing);
+                    }
+                }
                 let run = |machine: &mut Machine| self.statement(machine, next, stdin);
                 output.append(match operator {
                     ast::BinaryOp::And => machine.assuming_absent(absent.on_success.clone(), run),

@@ -1,6 +1,6 @@
 //! The state that all readers share while they follow a script, and the limits on that work.
 
-mod failed_cd;
+mod failures;
 mod files;
 mod functions;
 mod transfer;
@@ -55,7 +55,7 @@ pub(super) struct Machine<'a> {
     links: BTreeMap<PathBuf, PathBuf>,
     /// The files that cannot exist if the branch being read is taken.
     absent: Vec<PathBuf>,
-    /// A `[[ … ]]` or a shell's `-e` may keep the script from going on after a failed `cd`.
+    /// A `[[ … ]]` may keep the script from going on after a failed `cd`.
     pub checks_folders: bool,
     /// How many commands from the start are known to have no bearing on whether a `cd` fails.
     idle: usize,
@@ -73,6 +73,8 @@ pub(super) struct CallContext {
     pub remote: bool,
     pub inline: bool,
     conditional: bool,
+    /// After `set -e`.
+    pub exits_on_error: bool,
     /// In a pipeline or a background job.
     pub parallel: bool,
     /// The next call comes straight from the text, not from a wrapper, so it may name a function.
@@ -136,6 +138,7 @@ impl<'a> Machine<'a> {
                 remote: false,
                 inline: false,
                 conditional: false,
+                exits_on_error: false,
                 parallel: false,
                 finds_functions: false,
                 wrapped: false,
@@ -244,6 +247,7 @@ impl<'a> Machine<'a> {
             runs_input,
             forks_itself: false,
             conditional,
+            resumes_at: None,
             wrapped,
         };
         // The bulky parts go into the record afterwards, which saves a copy of them.

@@ -87,6 +87,8 @@ pub struct Command {
     pub forks_itself: bool,
     /// It may not run: it stands in a branch, after `||` or a test, or in a function that nothing calls.
     pub conditional: bool,
+    /// The index of the first command that runs even if this one fails, as after `;` but not `&&`.
+    pub resumes_at: Option<usize>,
     /// Another command starts it.
     pub wrapped: bool,
 }

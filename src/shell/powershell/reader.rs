@@ -32,7 +32,7 @@ impl<'s> PowerShellReader<'_, '_, 's> {
         self.until(closer, |reader| {
             if let Some((mut before, start)) = last.take() {
                 before.has_fallback = reader.cursor.since(start).contains("||");
-                reader.machine.undo_failed_cd(before);
+                reader.machine.end_statement(before);
             }
             last = Some((reader.machine.statement_start(), reader.cursor.at));
             outputs.push(reader.statement());
@@ -247,8 +247,13 @@ impl<'s> PowerShellReader<'_, '_, 's> {
 
     /// Pipelines joined by `&&` and `||`.
     fn chain(&mut self) -> Word {
+        let mut start = self.machine.script.commands.len();
         let mut outputs = vec![self.pipeline()];
-        while self.cursor.eat("&&") || self.cursor.eat("||") {
+        while let Some(operator) = ["&&", "||"].into_iter().find(|it| self.cursor.eat(it)) {
+            if operator == "||" {
+                self.machine.resume_on_failure(start);
+                start = self.machine.script.commands.len();
+            }
             self.cursor.skip_lines();
             outputs.push(self.pipeline());
         }

@@ -40,6 +40,14 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
         "set" if command.args.first()?.text == "--" => {
             machine.variables.set(ARGUMENTS, Word::list(command.args[1..].to_vec()))
         }
+        "set" => {
+            for (at, arg) in command.args.iter().enumerate() {
+                let is_long = command.args.get(at + 1).is_some_and(|name| name.text == "errexit");
+                if arg.text.starts_with(['-', '+']) && (arg.text.contains('e') || is_long) {
+                    machine.context.exits_on_error = arg.text.starts_with('-');
+                }
+            }
+        }
         "shift" => {
             let count = command.args.first().map_or(Ok(1), |count| count.text.parse()).ok();
             let rest = machine
@@ -53,8 +61,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
             }
         }
         "trap" => machine.traps.extend(operands("").first().copied().cloned()),
-        "" | ":" | "true" | "false" | "test" | "[" | "exit" | "set" | "export" | "local"
-        | "sleep" => {}
+        "" | ":" | "true" | "false" | "test" | "[" | "exit" | "export" | "local" | "sleep" => {}
         _ => return None,
     }
     Some(Word::default())

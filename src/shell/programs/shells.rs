@@ -79,7 +79,7 @@ fn posix(machine: &mut Machine, command: &Command) -> Word {
     if options.has("n") {
         return Word::default();
     }
-    machine.checks_folders |= options.has("e");
+    machine.context.exits_on_error = options.has("e");
     if options.has("command") {
         let Some(code) = first else { return Word::default() };
         if let Some(name) = after.first() {

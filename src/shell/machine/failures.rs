@@ -1,4 +1,5 @@
-//! A `cd` to a folder that is not there leaves the shell where it was, and the script goes on.
+//! What still runs after a command fails. A `cd` to a folder that is not there leaves the shell
+//! where it was, and the script goes on.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -23,8 +24,33 @@ impl Machine<'_> {
         }
     }
 
-    /// Takes back a statement's `cd` if it is sure to fail, for the statements that run regardless.
-    pub fn undo_failed_cd(&mut self, before: StatementStart) {
+    /// For when another statement follows.
+    pub fn end_statement(&mut self, start: StatementStart) {
+        if self.context.exits_on_error {
+            self.exit_on_failure(self.script.commands.len().saturating_sub(1));
+        }
+        self.resume_on_failure(start.first_command);
+        self.undo_failed_cd(start);
+    }
+
+    /// Records that what comes next runs even if a command from `first` on fails.
+    pub fn resume_on_failure(&mut self, first: usize) {
+        self.settle_failures(first, self.script.commands.len());
+    }
+
+    /// Records that nothing more runs if a command from `first` on fails.
+    pub fn exit_on_failure(&mut self, first: usize) {
+        self.settle_failures(first, usize::MAX);
+    }
+
+    fn settle_failures(&mut self, first: usize, resumes_at: usize) {
+        for command in self.script.commands.iter_mut().skip(first) {
+            command.resumes_at.get_or_insert(resumes_at);
+        }
+    }
+
+    /// Takes back a statement's `cd` if it is sure to fail.
+    fn undo_failed_cd(&mut self, before: StatementStart) {
         let is_there = |folder: &Option<Rc<Path>>| folder.as_deref().is_some_and(paths::is_folder);
         if self.cwd == before.cwd || self.cwd.is_none() || self.checks_folders {
             return;
@@ -41,7 +67,8 @@ impl Machine<'_> {
         let is_function = |command: &Command| self.functions.contains_key(&command.program);
         self.idle +=
             commands.iter().skip(self.idle).take_while(|it| is_idle(it) || is_function(it)).count();
-        let stops = self.variables.get("erroractionpreference").is_some_and(is_stop);
+        let stops = self.context.exits_on_error
+            || self.variables.get("erroractionpreference").is_some_and(is_stop);
         if self.idle >= decisive && !stops && !is_there(&self.cwd) {
             let mut earlier = [self.previous_dir.clone(), before.cwd].into_iter();
             self.cwd = earlier.find(is_there).unwrap_or_else(|| self.cwd.clone());
@@ -51,15 +78,13 @@ impl Machine<'_> {
 
 /// Whether the command neither makes a folder, nor tests for one, nor has a failure end the script.
 fn is_idle(command: &Command) -> bool {
-    let has_flag = |letter| {
-        let mut flags = command.args.iter().filter_map(|arg| arg.text.strip_prefix('-'));
-        flags.any(|flags| flags.contains(letter))
-    };
     match command.program.as_str() {
-        "set" => !has_flag('e') && !command.args.iter().any(|arg| arg.text == "errexit"),
         // A shell that is still running has no arguments on record yet.
-        "sh" | "bash" | "pwsh" | "powershell" => command.args.is_empty() || has_flag('c'),
-        "cmd" => true,
+        "sh" | "bash" | "pwsh" | "powershell" => {
+            let takes_code = |arg: &Word| arg.text.starts_with('-') && arg.text.contains('c');
+            command.args.is_empty() || command.args.iter().any(takes_code)
+        }
+        "cmd" | "set" => true,
         "git" => command.git().is_some_and(|git| {
             matches!(git.subcommand.as_str(), "status" | "log" | "diff" | "show")
         }),
