@@ -202,6 +202,11 @@ pub fn within(path: &Path, root: &Path) -> Option<String> {
     Some(slashed(names.as_path()))
 }
 
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    within(path, folder).is_some()
+}
+
 /// `path` as text with forward slashes, the way git and patterns spell it.
 pub fn slashed(path: &Path) -> String {
     let text = path.to_string_lossy();

@@ -36,6 +36,13 @@ pub fn may_be_output(name: &str) -> bool {
     OUTPUTS.contains(&name) || has_extension(name, OUTPUT_EXTENSIONS)
 }
 
+/// Logs, object files, and the backups that editors and `sed -i.bak` leave.
+pub fn may_be_leftover(name: &str) -> bool {
+    has_extension(name, OUTPUT_EXTENSIONS)
+        || has_extension(name, &["bak", "swp"])
+        || name.ends_with('~')
+}
+
 /// Whether a tool made the file at this path from the checkout's root, given that git ignores it.
 pub fn is_output_if_ignored(path: &str) -> bool {
     let names = || path.split_terminator('/');

@@ -26,6 +26,7 @@ pub struct Project {
     real_home: OnceCell<Option<PathBuf>>,
     real_root: OnceCell<PathBuf>,
     checkout: OnceCell<PathBuf>,
+    temp_folders: OnceCell<TempFolders>,
 }
 
 impl Project {
@@ -43,8 +44,9 @@ impl Project {
         // A repository of dotfiles does not make the whole home folder one project.
         let mut below_home = start.ancestors().take_while(|above| Some(*above) != home.as_deref());
         let root = below_home.find(|above| is_checkout(above)).unwrap_or(&start).to_owned();
-        let (real_home, real_root, checkout) = Default::default();
-        Self { start, root, cwd: tidy(Path::new("")), home, real_home, real_root, checkout }
+        let cwd = tidy(Path::new(""));
+        let (real_home, real_root, checkout, temp_folders) = Default::default();
+        Self { start, root, cwd, home, real_home, real_root, checkout, temp_folders }
     }
 
     /// The absolute path that `text` means in the folder `base`. A leading `~` is the home folder.
@@ -105,13 +107,17 @@ impl Project {
 
     /// Whether `path` is in a temp folder, and is not the project's own.
     pub fn is_scratch(&self, path: &Path) -> bool {
-        !self.holds(path) && TempFolders::of(self).hold(&paths::real(path))
+        self.temp_folders().hold(&paths::real(path)) && !self.holds(path)
+    }
+
+    pub fn temp_folders(&self) -> &TempFolders {
+        self.temp_folders.get_or_init(|| TempFolders::of(self))
     }
 
     /// Whether `path` is in the project or in one of its worktrees, as spelt or through links.
     fn holds(&self, path: &Path) -> bool {
-        paths::within(path, &self.root).is_some()
-            || paths::within(&paths::real(path), self.real_root()).is_some()
+        paths::is_within(path, &self.root)
+            || paths::is_within(&paths::real(path), self.real_root())
             || self.checkout_of(path).is_some()
     }
 
@@ -134,13 +140,16 @@ impl Project {
     }
 
     fn in_home(&self, path: &Path) -> Option<String> {
-        paths::within(path, self.home.as_ref()?).or_else(|| {
-            let real_home = self.real_home.get_or_init(|| self.home.as_deref().map(paths::real));
-            paths::within(path, real_home.as_ref()?)
-        })
+        paths::within(path, self.home.as_ref()?).or_else(|| paths::within(path, self.real_home()?))
     }
 
-    fn real_root(&self) -> &Path {
+    /// `home` with links followed.
+    pub fn real_home(&self) -> Option<&Path> {
+        self.real_home.get_or_init(|| self.home.as_deref().map(paths::real)).as_deref()
+    }
+
+    /// `root` with links followed.
+    pub fn real_root(&self) -> &Path {
         self.real_root.get_or_init(|| paths::real(&self.root))
     }
 
@@ -152,7 +161,7 @@ impl Project {
     /// Worktrees and submodules keep their git data inside the main repository's.
     fn owns(&self, checkout: &Path) -> bool {
         let ours = paths::real(&common_git_folder(&self.root));
-        paths::within(&paths::real(&git_folder(checkout)), &ours).is_some()
+        paths::is_within(&paths::real(&git_folder(checkout)), &ours)
     }
 }
 

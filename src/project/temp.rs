@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use crate::paths;
+use crate::paths::{self, is_within};
 
 const FIXED: &[&str] = &["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
 
@@ -13,10 +13,10 @@ pub struct TempFolders {
 }
 
 impl TempFolders {
-    pub fn of(project: &Project) -> Self {
+    pub(super) fn of(project: &Project) -> Self {
         let fixed = FIXED.iter().map(|folder| project.resolve(folder, &project.cwd));
         let folders = fixed.chain([std::env::temp_dir()]).map(|it| paths::real(&it)).collect();
-        Self { folders, home: project.home.as_deref().map(paths::real) }
+        Self { folders, home: project.real_home().map(Path::to_owned) }
     }
 
     /// Whether the real `path` is one of them itself.
@@ -26,7 +26,6 @@ impl TempFolders {
 
     /// Whether the real `path` is in one of them. A home folder that is kept there does not count.
     pub fn hold(&self, path: &Path) -> bool {
-        let is_within = |path, folder| paths::within(path, folder).is_some();
         let home = self.home.as_ref().filter(|home| is_within(path, home));
         let holds =
             |folder| is_within(path, folder) && !home.is_some_and(|it| is_within(it, folder));

@@ -25,6 +25,6 @@ mod values;
 
 pub use allowed::AllowedSecrets;
 pub use masker::{ALLOW, Masker, SECTION, is_media};
-pub use outline::outline;
+pub use outline::{is_harmless_setting, outline};
 pub use placeholder::{PLACEHOLDER, placeholders};
 pub use scanner::{FoundSecret, SecretKind, kinds, may_be_in_json, scan};

@@ -42,3 +42,8 @@ fn is_plain_setting(name: &str, value: &str) -> bool {
         || is_local
         || (is_open && (is_number || (is_choice && value.len() <= 12 && is_word(value))))
 }
+
+/// A plain setting whose name hints at no secret either, so that a command may print it.
+pub fn is_harmless_setting(name: &str, value: &str) -> bool {
+    matches!(naming(name), Naming::Neutral | Naming::Harmless) && is_plain_setting(name, value)
+}

@@ -13,7 +13,7 @@ enum CmdToken<'s> {
 }
 
 pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) -> Word {
-    machine.script.dynamic = true;
+    machine.script.is_dynamic = true;
     let (mut output, mut input) = (Word::default(), stdin.cloned());
     let mut before = machine.statement_start();
     for segment in tokens(source)

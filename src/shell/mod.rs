@@ -19,7 +19,7 @@ use machine::{Callbacks, Machine};
 pub use model::code;
 pub use model::{
     Access, Command, Commit, Dialect, Effect, FileListing, Git, MAX_COMMANDS, Origin,
-    ParsedOptions, Query, Script, Substitution, Sweep, Word, program_name, unescape,
+    ParsedOptions, Query, ReadFilter, Script, Substitution, Word, program_name, unescape,
 };
 pub(crate) use model::{file_name, split_folder};
 pub use programs::{CodeSource, Interpreted, Wrapped, interpreted, unwrap};

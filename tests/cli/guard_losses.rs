@@ -263,3 +263,22 @@ fn a_repository_in_a_temp_folder_is_nobodys_work() {
     "#;
     assert_verdicts(&project, "run", table);
 }
+
+#[test]
+fn everyday_tidying_is_looked_at_and_not_asked_about() {
+    let project = tidy().file("run.log", "a");
+    let table = r#"
+        pass find . -name '*.log' -not -path './dist/*' -delete; find . -name '*.bak' | xargs rm
+        pass find . -empty -type d -not -path './.git/*' -print -delete
+        pass git worktree add "$TMPDIR/w" main && make; git worktree remove --force "$TMPDIR/w"
+        ask  git worktree remove --force "$TMPDIR/w"
+        ask  find . -name '*.ts' -delete
+        ask  find . -name '*.log' -o -mtime +1 -delete
+        pass find . \( -name '*.log' -o -name '*.pyc' \) -delete; find . -name '*.o' \( -empty -o -mtime 1 \) -delete
+        ask  find . -type d -not -empty -delete
+        ask  find . -delete -type d -empty
+    "#;
+    assert_verdicts(&project, "guard", table);
+    let project = project.file("web/notes.bak", "mine");
+    assert_verdicts(&project, "guard", "delete-uncommitted find . -name '*.bak' -delete");
+}

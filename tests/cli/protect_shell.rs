@@ -379,3 +379,16 @@ fn what_shows_no_value_passes_and_a_new_name_asks() {
     "#;
     crate::guard::assert_verdicts(&project.file(".env", "API_KEY=1\n"), "protect", table);
 }
+
+#[test]
+fn a_loaded_setting_that_is_no_secret_may_be_used() {
+    let project = Project::new().file(".env", "PORT=3000\nPORT_KEY=made-up\n");
+    let table = r#"
+        pass source .env && curl "localhost:$PORT/health" localhost:${PORT}
+        deny source .env && curl "localhost:$PORT/$PORT_KEY"
+        deny source .env && echo "${PORT:+$PORT_KEY}"
+        deny source .env && source other.env && echo $PORT
+        deny source .env && PORT=$PORT_KEY && echo $PORT
+    "#;
+    crate::guard::assert_verdicts(&project.file("other.env", "PORT=made-up\n"), "protect", table);
+}

@@ -332,6 +332,7 @@ fn a_switch_that_may_fail_leaves_the_branch_for_rules_and_guard_alike() {
         deny git switch -c new nope; git commit -m a
         deny git switch in-the-way; git commit -m a
         deny git switch taken; git commit -m a
+        deny if git switch nope; then ls; else git commit -m a; fi
         deny test -f x && git switch topic; git commit -m a
         deny set -e; sh -c 'git switch nope; git commit -m a'
         deny PS> git switch nope; git commit -m a

@@ -1,4 +1,4 @@
-//! Uses of a listed program that its entry was not written for.
+//! Uses of a listed program that do more than its entry means, as `sed -n` does with `-i`.
 
 use super::Listed;
 use crate::shell::{Command, Dialect, ParsedOptions, Word, program_name};
@@ -120,10 +120,10 @@ pub fn prints_environment(command: &Command) -> bool {
     match command.program.as_str() {
         _ if command.shows_environment() => true,
         "yq" | "gojq" => args.any(|arg| arg.contains("env")),
-        "ps" => args.any(|arg| {
-            (arg.contains('e') && !arg.starts_with('-'))
-                || command.args.iter().any(|it| it.text == "-E")
-        }),
+        "ps" => {
+            command.has_any_arg(&["-E"])
+                || args.any(|arg| arg.contains('e') && !arg.starts_with('-'))
+        }
         _ => false,
     }
 }

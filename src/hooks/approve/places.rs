@@ -18,7 +18,7 @@ pub fn are_open(project: &Project, rules: &PathRules, listed: &Listed) -> bool {
         |word: &Word| git.as_ref().map_or_else(|| listed.command.path(word), |git| git.path(word));
     let is_open = |path: &Path| {
         let is_inside = project.checkout_of(path).is_some()
-            || paths::within(&paths::real(path), &paths::real(&project.root)).is_some();
+            || paths::is_within(&paths::real(path), &paths::real(&project.root));
         // To `grep`, `/api/users` is a pattern.
         let is_pattern = || {
             overreach::is_viewer(listed.entry)

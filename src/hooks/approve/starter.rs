@@ -43,7 +43,7 @@ const NODE_MANAGERS: &[(&str, &str)] =
 /// The usual names of scripts and targets that only check or build.
 const CHECKS: &[&str] = &["test", "lint", "typecheck", "type-check", "check", "build"];
 
-/// The `[approve]` section. With no `project`, as in the user's own file, it only lists looking.
+/// The `[approve]` section. With no `project`, as in the user's own file, it lists only commands that read.
 pub fn starter_section(project: Option<&Path>) -> String {
     let line = |entries: &[String]| {
         let quoted: Vec<_> = entries.iter().map(|entry| format!("{entry:?},")).collect();

@@ -5,6 +5,9 @@ use crate::policy::branches::{NO_COMMIT_ON, PROTECTED_BRANCHES, listed};
 use crate::shell::{Command, Git, ParsedOptions, Word};
 use crate::{git, text};
 
+/// With no other options than these, `git branch -f` moves a branch.
+const MOVING: &str = "f|force t|track? q|quiet no-track";
+
 impl Guard<'_> {
     /// The branches that `git` may find checked out, the likeliest first. `None` is no known branch.
     pub(super) fn current_branches(&self, git: &Git) -> Vec<Option<String>> {
@@ -15,11 +18,10 @@ impl Guard<'_> {
     pub(super) fn check_branch(&mut self, command: &Command, git: &Git) {
         self.check_branch_deletion(command, git);
         self.check_branch_overwrite(command, git);
-        const RESTARTING: &str = "f|force t|track? q|quiet no-track";
-        let options = ParsedOptions::read(&git.args, RESTARTING);
+        let options = ParsedOptions::read(&git.args, MOVING);
         if let [name, start @ ..] = &options.operands[..]
             && options.has("force")
-            && options.are_all_in(RESTARTING)
+            && options.are_all_in(MOVING)
         {
             self.check_branch_reset(command, git, name, start.first().copied());
         }
@@ -64,7 +66,8 @@ impl Guard<'_> {
         let leaving = [leaving, &self.earlier.deleted_branches].concat();
         // A fetch may prune the remote's branch.
         let remotes = (!self.earlier.fetched).then_some("--remotes");
-        self.lone_commits(&checkout, &format!("refs/heads/{branch}"), &leaving, remotes.as_slice())
+        let tip = format!("refs/heads/{branch}");
+        self.count_unshared_commits(&checkout, &tip, &leaving, remotes.as_slice())
     }
 
     /// `git branch -f` and `git checkout -B` start the branch `name` again at `start`, or at HEAD.
@@ -82,7 +85,7 @@ impl Guard<'_> {
             let start = git::resolve(&checkout.repository, start)?.to_string();
             let tip = format!("refs/heads/{}", name.text);
             let leaving = std::slice::from_ref(&name.text);
-            self.lone_commits(&checkout, &tip, leaving, &["--remotes", &start])
+            self.count_unshared_commits(&checkout, &tip, leaving, &["--remotes", &start])
         });
         if let Some(count @ 1..) = lost {
             let commits = text::count(count, "commit");
@@ -122,20 +125,15 @@ impl Guard<'_> {
         if !commits || self.options.list(&NO_COMMIT_ON).is_empty() {
             return;
         }
-        let refused = |(at, branch): (usize, Option<String>)| {
-            Some((at, listed(self.options, &NO_COMMIT_ON, &branch?)?))
+        let branches = self.current_branches(git);
+        let refused =
+            |branch: &Option<String>| listed(self.options, &NO_COMMIT_ON, branch.as_ref()?);
+        let Some(branch) = branches.iter().find_map(refused) else { return };
+        let when = match refused(&branches[0]) {
+            Some(_) => "",
+            None => " if the switch before it fails; join the two with `&&`",
         };
-        if let Some((at, branch)) =
-            self.current_branches(git).into_iter().enumerate().find_map(refused)
-        {
-            let unless =
-                if at > 0 { " if the switch before it fails; join the two with `&&`" } else { "" };
-            self.report(
-                &rules::NO_COMMIT_ON,
-                command,
-                format!("commit directly on {branch}{unless}"),
-            );
-        }
+        self.report(&rules::NO_COMMIT_ON, command, format!("commit directly on {branch}{when}"));
     }
 }
 

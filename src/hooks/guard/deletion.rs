@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::files::{self, Extent};
-use super::places::{self, Target};
-use super::{Guard, rules};
+use super::target::Target;
+use super::{Guard, losses, places, rules};
 use crate::model::Level;
 use crate::project::{self, generated};
 use crate::shell::{Access, Command, Effect, ParsedOptions, Word, file_name};
@@ -46,14 +46,14 @@ impl Guard<'_> {
             }
         } else if effect.moved {
             self.check_move(command, &target);
-        } else if let Some(what) = self.vital_part(&target).filter(|_| may_take_trees) {
+        } else if let Some(what) = self.irreplaceable_folder(&target).filter(|_| may_take_trees) {
             self.report(&rules::DELETE_ROOT, command, format!("delete {what}"));
         } else if recursive {
-            self.check_tree(command, &target);
+            self.check_tree(command, effect, &target);
             for source in
                 self.earlier.moved_into(&target).iter().filter(|it| paths::exists(&it.base))
             {
-                self.check_tree(command, source);
+                self.check_tree(command, effect, source);
             }
         } else if !self.is_startup_file(path) {
             self.check_single_files(&rules::DELETE_UNCOMMITTED, command, &target);
@@ -85,16 +85,11 @@ impl Guard<'_> {
             // A copy records its source just before its destination.
             let source = effects.iter().take_while(|it| !std::ptr::eq(**it, effect)).last();
             let source = source.filter(|it| it.kind == Access::Read || it.moved);
-            let source =
-                source.and_then(|it| Some(Target::new(command, &it.word, it.path.as_ref()?)));
+            let source = source.and_then(|it| Target::of(command, it));
             let target = Target::new(command, &effect.word, path);
             if let Some(source) = source.filter(|_| self.is_in_project(&target.base)) {
-                self.check_files(
-                    &rules::OVERWRITE_FILE,
-                    command,
-                    &target,
-                    Extent::NamesakesIn(&source.base),
-                );
+                let replaced = Extent::AlsoIn(&source.base);
+                self.check_files(&rules::OVERWRITE_FILE, command, &target, replaced);
             }
         }
     }
@@ -117,7 +112,6 @@ impl Guard<'_> {
         if self.is_temporary(&target.base) || self.is_known_cache(&target.base) {
             return;
         }
-        let is_overwrite = rule.id == rules::OVERWRITE_FILE.id;
         let is_work = |file: &Path| {
             file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
                 && !file.starts_with("/sys")
@@ -133,19 +127,14 @@ impl Guard<'_> {
             Some(file) => self.project.show(&file),
             None => return,
         };
-        let (rule, verb) =
-            if is_overwrite { (rule, "overwrite") } else { (&rules::DELETE_OUTSIDE, "delete") };
-        self.report_as(
-            Level::Ask,
-            rule,
-            command,
-            format!("{verb} {what}, which is outside the project"),
-        );
+        let rule = if *rule == rules::OVERWRITE_FILE { rule } else { &rules::DELETE_OUTSIDE };
+        let harm = format!("{} {what}, which is outside the project", losses::verb(rule));
+        self.report_as(Level::Ask, rule, command, harm);
     }
 
     /// What is moved lives on, but a system or a home folder no longer works without it.
     fn check_move(&mut self, command: &Command, target: &Target) {
-        if let Some(what) = self.machine_part(target) {
+        if let Some(what) = self.drive_or_home(target) {
             self.report(&rules::DELETE_ROOT, command, format!("take away {what}"));
         } else if target.is_whole() && places::is_system_root(&target.base) {
             let harm = format!("take away {}", target.base.display());
@@ -159,56 +148,58 @@ impl Guard<'_> {
         }
     }
 
-    fn machine_part(&self, target: &Target) -> Option<&'static str> {
+    fn drive_or_home(&self, target: &Target) -> Option<&'static str> {
         let is_drive = target.base.parent().is_none_or(|parent| parent.as_os_str().is_empty());
         if target.is_whole() && is_drive {
             return Some("everything on the drive");
         }
-        let home = self.landmarks().home.as_deref();
-        home.is_some_and(|home| target.swallows(home)).then_some("the home folder")
+        let home = self.project.real_home();
+        home.is_some_and(|home| target.takes_all_of(home)).then_some("the home folder")
     }
 
-    fn vital_part(&self, target: &Target) -> Option<&'static str> {
-        let roots = [&self.landmarks().root, &self.landmarks().checkout];
+    fn irreplaceable_folder(&self, target: &Target) -> Option<&'static str> {
+        let roots = [self.project.real_root(), &paths::real(&self.project.checkout())];
         let is_git_data = |root: &Path| {
             let data = root.join(".git");
             let inside = paths::within(&target.path(), &data).filter(|_| !target.is_search());
-            target.swallows(&data) || inside.is_some_and(|path| git::is_own_data(&path))
+            target.takes_all_of(&data) || inside.is_some_and(|path| git::is_own_data(&path))
         };
-        self.machine_part(target).or_else(|| {
-            if roots.iter().any(|root| target.swallows(root)) {
+        self.drive_or_home(target).or_else(|| {
+            if roots.iter().any(|root| target.takes_all_of(root)) {
                 return Some("the whole project");
             }
             roots.iter().any(|root| is_git_data(root)).then_some("the repository's data in .git")
         })
     }
 
-    fn check_tree(&mut self, command: &Command, target: &Target) {
+    fn check_tree(&mut self, command: &Command, effect: &Effect, target: &Target) {
         let shown = self.project.show(&target.path());
         let name = file_name(&shown);
         let unknown = |place| format!("delete whatever matches {shown} in the whole {place}");
         if self.is_in_project(&target.base) {
-            let is_root =
-                || project::is_checkout(&target.base) || target.base == self.landmarks().root;
+            if generated::is_cache(name) {
+                return;
+            }
+            let is_checkout = || project::is_checkout(&target.base);
+            let is_root = || is_checkout() || target.base == self.project.real_root();
             // `bin` is .NET's output, but holds scripts elsewhere, so its changes still count.
             let is_output =
                 !name.contains('*') && (generated::may_be_output(name) || name == "bin");
-            if generated::is_cache(name) {
-            } else if target.is_search() && is_root() && !is_output {
+            // As in `find . -name '*.log' -delete`, which takes no folder along.
+            let is_leftover =
+                !effect.recursive && generated::may_be_leftover(name) && is_checkout();
+            if target.is_search() && is_root() && !is_output && !is_leftover {
                 self.report(&rules::DELETE_UNKNOWN, command, unknown("project"));
             } else {
                 self.check_files(&rules::DELETE_UNCOMMITTED, command, target, Extent::Trees);
             }
         } else if !self.is_temporary(&target.base) {
             self.check_tree_outside(command, target, &shown);
-        } else if self.temp_folders().includes(&target.base) {
+        } else if self.project.temp_folders().includes(&target.base) {
             // Other programs keep their sockets and work there too.
             if target.wildcards.is_none() {
-                self.report(
-                    &rules::DELETE_OUTSIDE,
-                    command,
-                    "delete the temp folder that all programs share",
-                );
+                let harm = "delete the temp folder that all programs share";
+                self.report(&rules::DELETE_OUTSIDE, command, harm);
             } else if matches!(name, "*" | "?*") {
                 self.report(&rules::DELETE_UNKNOWN, command, unknown("temp folder"));
             }
@@ -219,7 +210,7 @@ impl Guard<'_> {
         if self.is_known_cache(&target.path()) {
             return;
         }
-        let is_home = self.landmarks().home.as_ref() == Some(&target.base);
+        let is_home = self.project.real_home() == Some(&target.base);
         let harm = format!("recursively delete {shown}, which is outside the project");
         if self.takes_main_folder(target) || (places::is_system(&target.base) && !is_home) {
             self.report(&rules::DELETE_OUTSIDE, command, harm);
@@ -242,7 +233,7 @@ impl Guard<'_> {
             } else {
                 self.is_temporary(&target.base) || self.is_known_cache(&target.base)
             };
-            is_scratch && self.vital_part(&target).is_none()
+            is_scratch && self.irreplaceable_folder(&target).is_none()
         };
         generated::is_cache(file_name(&word.text))
             || (start.contains(['/', '\\']) && !word.text.contains("..") && in_scratch_folder())

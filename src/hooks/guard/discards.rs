@@ -1,250 +1,174 @@
-//! What git would lose by putting old versions in place of changed files.
-
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-use git2::{Repository, RepositoryState};
+//! The git commands that discard uncommitted work.
 
 use super::Guard;
-use super::earlier::Stashed;
+use super::checkout::{OldVersions, OpenCheckout};
 use super::losses::{self, Loss};
-use crate::git::{self, StatusEntry};
-use crate::paths;
-use crate::project::{self, generated};
+use super::rules::{self, Rule};
+use crate::hooks::branch_switches::{CheckoutArguments, restarted_branch};
 use crate::shell::{Command, Git, ParsedOptions, Word};
+use crate::{git, paths};
 
-/// Each look starts git a few times. Any further command is asked about unseen.
-const MAX_LOOKS: usize = 32;
+const RESTORE_OPTIONS: &str = "S|staged W|worktree s|source= p|patch conflict= U|unified= inter-hunk-context= \
+    pathspec-from-file= h|version|help";
 
-/// Where the old versions come from.
-#[derive(Clone, Copy)]
-pub(super) enum OldVersions<'a> {
-    Index,
-    Head,
-    Revision(&'a Word),
-}
-
-/// The checkout that one call of git works on.
-pub(super) struct OpenCheckout {
-    pub repository: Repository,
-    pub root: PathBuf,
-    /// Where git runs, which is what its pathspecs start from.
-    folder: PathBuf,
-}
+const CLEAN_OPTIONS: &str = "f|force n|dry-run i|interactive e|exclude=";
 
 impl Guard<'_> {
-    /// `None` if the command may see another repository, index or configuration than we would.
-    pub(super) fn checkout_for(&mut self, command: &Command, git: &Git) -> Option<OpenCheckout> {
-        self.looks += 1;
-        let is_plain = self.looks <= MAX_LOOKS && git.config.is_empty() && !is_redirected(command);
-        OpenCheckout::around(git.dir.as_deref().filter(|_| is_plain && !command.remote)?)
+    fn check_discard(
+        &mut self,
+        rule: &'static Rule,
+        command: &Command,
+        git: &Git,
+        look: impl FnOnce(&mut Self, &OpenCheckout) -> Option<Loss>,
+    ) {
+        let loss = self.checkout_for(command, git).and_then(|checkout| look(self, &checkout));
+        self.report_loss(rule, command, loss.unwrap_or_default());
     }
 
-    /// What `paths` lose to the versions in `source`. No paths stand for the whole checkout.
-    pub(super) fn loss_by_restoring(
+    pub(super) fn check_reset(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, "hard merge");
+        if options.has("hard") || options.has("merge") {
+            self.check_discard(&rules::GIT_RESET, command, git, |guard, checkout| {
+                match options.operands[..] {
+                    [] | [_] => guard.loss_by_reset(checkout, options.operands.first().copied()),
+                    _ => None,
+                }
+            });
+        }
+    }
+
+    pub(super) fn check_checkout(&mut self, command: &Command, git: &Git) {
+        let CheckoutArguments { options, revision, paths } = CheckoutArguments::read(git);
+        let source = match revision {
+            Some(revision) => OldVersions::Revision(revision),
+            None if paths.is_empty() => OldVersions::Head,
+            None => OldVersions::Index,
+        };
+        if !paths.is_empty()
+            || options.has_any_of(&["force", "discard-changes", "patch", "pathspec-from-file"])
+        {
+            self.check_restoring(command, git, &options, source, &paths);
+        }
+        if let Some(name) = restarted_branch(git) {
+            self.check_branch_reset(command, git, &name, revision);
+        }
+    }
+
+    pub(super) fn check_restore(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, RESTORE_OPTIONS);
+        let in_work_tree = options.switch("worktree").unwrap_or(options.switch("staged").is_none());
+        let has_paths =
+            !options.operands.is_empty() || options.has_any_of(&["patch", "pathspec-from-file"]);
+        let source = match options.value("source") {
+            Some(revision) => OldVersions::Revision(revision),
+            None if options.has("staged") => OldVersions::Head,
+            None => OldVersions::Index,
+        };
+        if in_work_tree && has_paths && !options.has("help") {
+            self.check_restoring(command, git, &options, source, &options.operands);
+        }
+    }
+
+    fn check_restoring(
         &mut self,
-        checkout: &OpenCheckout,
+        command: &Command,
+        git: &Git,
+        options: &ParsedOptions,
         source: OldVersions,
         paths: &[&Word],
-    ) -> Option<Loss> {
-        let revision = match source {
-            OldVersions::Revision(word) if !word.known => return None,
-            OldVersions::Revision(word) => word.text.as_str(),
-            OldVersions::Index | OldVersions::Head => "HEAD",
-        };
-        let id = git::resolve(&checkout.repository, revision)?;
-        let tree = checkout.repository.find_object(id, None).ok()?.peel_to_tree().ok()?;
-        let is_in_the_way = |path: &str| {
-            let path = Path::new(path.trim_end_matches('/'));
-            let is_file = |above| tree.get_path(above).is_ok_and(|it| it.filemode() != 0o40000);
-            tree.get_path(path).is_ok() || path.ancestors().any(is_file)
-        };
-        let from_index = matches!(source, OldVersions::Index);
-        let mut loss = self.uncommitted(checkout, paths)?;
-        loss.files.retain(|file| match file.code {
-            _ if file.is_untracked() || file.is_ignored() => {
-                !from_index && is_in_the_way(&file.path)
+    ) {
+        self.check_discard(&rules::GIT_DISCARD, command, git, |guard, checkout| {
+            // `-B` also takes a branch off its commits.
+            if options.has_any_of(&["pathspec-from-file", "new"]) {
+                return None;
             }
-            // A file that is gone has nothing to lose.
-            [b' ' | b'D', b'D'] | [b'D', b' '] => false,
-            [_, b' ' | b'D'] if !file.is_conflicted() => !from_index,
-            _ => true,
-        });
-        let is_head = revision == "HEAD";
-        loss.is_complete &= checkout.tracks_plainly(paths, (!from_index).then(|| tree.id()))
-            && (is_head || !self.earlier.fetched);
-        if !is_head || loss.files.iter().any(|file| file.path.ends_with(".gitignore")) {
-            self.earlier.note_changed_files();
-        }
-        Some(loss)
-    }
-
-    /// The same for `git reset --hard`, which also takes the branch off its commits.
-    pub(super) fn loss_by_reset(
-        &mut self,
-        checkout: &OpenCheckout,
-        target: Option<&Word>,
-    ) -> Option<Loss> {
-        let mut loss = self.loss_by_restoring(
-            checkout,
-            target.map_or(OldVersions::Head, OldVersions::Revision),
-            &[],
-        )?;
-        if let Some(target) = target.filter(|target| target.text != "HEAD") {
-            let target = git::resolve(&checkout.repository, &target.text)?.to_string();
-            let branch = Vec::from_iter(git::branch(&checkout.repository));
-            loss.commits = self.lone_commits(checkout, "HEAD", &branch, &["--remotes", &target])?;
-            loss.is_complete &=
-                self.earlier.left_commits_alone() && self.earlier.deleted_branches.is_empty();
-        }
-        Some(loss)
-    }
-
-    pub(super) fn loss_by_cleaning(
-        &self,
-        checkout: &OpenCheckout,
-        options: &ParsedOptions,
-    ) -> Option<Loss> {
-        let here = Word::literal(".");
-        let paths = if options.operands.is_empty() { &[&here] } else { &options.operands[..] };
-        let mut loss = self.uncommitted(checkout, paths)?;
-        loss.files.retain(|file| {
-            if file.is_ignored() {
-                (options.has("x") || options.has("X")) && !checkout.is_output(&file.path)
-            } else {
-                file.is_untracked()
-                    && !options.has("X")
-                    && !file.path.split('/').any(generated::is_cache)
+            let mut loss = guard.loss_by_restoring(checkout, source, paths)?;
+            // Taking a side is how a conflict is resolved, wherever the command stands in its script.
+            if options.has_any_of(&["ours", "theirs"]) && is_in_conflict(checkout, git, paths) {
+                let cannot_tell_edits = checkout.edited_since_merging().is_none();
+                loss.files.retain(|file| !(file.is_conflicted() && cannot_tell_edits));
+                loss.is_complete = true;
             }
+            Some(loss)
         });
-        if !options.has("d") && options.operands.is_empty() {
-            let listing = ["ls-files", "-z", "--others", "--directory", "--full-name"];
-            let outermost =
-                git::records(git::command(&checkout.folder).ok()?.args(listing)).ok()?;
-            let outermost = BTreeSet::from_iter(outermost);
-            loss.files.retain(|file| outermost.contains(&file.path) && !file.path.ends_with('/'));
-        }
-        let exists = |word: &&Word| word.glob || paths::exists(&checkout.folder.join(&word.text));
-        loss.is_complete &= paths.iter().all(exists);
-        Some(loss)
     }
 
-    /// `None` as well if nothing is under way.
-    pub(super) fn loss_by_aborting(&self, checkout: &OpenCheckout) -> Option<Loss> {
-        let is_rebase = match checkout.repository.state() {
-            RepositoryState::Clean => return None,
-            RepositoryState::Merge => false,
-            _ => true,
+    /// `git diff | git apply -R` is a `git restore`.
+    pub(super) fn check_reversal(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, "R|reverse check|stat|cached|inert");
+        let reverses_input =
+            options.has("reverse") && !options.has("inert") && options.operand(0).len() <= 1;
+        let Some(diff) = self.earlier.diff.take().filter(|_| reverses_input) else { return };
+        let mut paths = ParsedOptions::read(&diff, "").operands;
+        let source = if paths.first().is_some_and(|it| it.text == "HEAD") {
+            OldVersions::Head
+        } else {
+            OldVersions::Index
         };
-        let mut loss = self.uncommitted(checkout, &[])?;
-        // A merge is aborted without touching the files that it has no part in.
-        loss.files.retain(|it| {
-            !it.is_untracked() && !it.is_ignored() && (is_rebase || it.code[0] != b' ')
-        });
-        loss.commits = if is_rebase { checkout.commits_made_in_rebase()? } else { 0 };
-        Some(loss)
-    }
-
-    pub(super) fn loss_by_removing_worktree(&self, folder: &Path) -> Option<Loss> {
-        let checkout = OpenCheckout::around(folder).filter(|it| it.root == paths::real(folder))?;
-        let mut loss = self.uncommitted(&checkout, &[])?;
-        loss.files.retain(|it| !(it.is_ignored() && checkout.is_output(&it.path)));
-        loss.commits = self.lone_commits(&checkout, "HEAD", &[], &["--remotes"])?;
-        loss.is_complete &=
-            checkout.tracks_plainly(&[], None) && !checkout.root.join(".gitmodules").exists();
-        Some(loss)
-    }
-
-    /// The files among `paths` that hold something which git could not make again.
-    fn uncommitted(&self, checkout: &OpenCheckout, paths: &[&Word]) -> Option<Loss> {
-        let mut files = losses::changes(&checkout.folder, &pathspecs(paths)?).ok()?;
-        // git refuses to stash a conflict.
-        let stashed = self
-            .earlier
-            .stashed(&checkout.root)
-            .filter(|_| !files.iter().any(StatusEntry::is_conflicted));
-        files.retain(|file| match stashed {
-            Some(Stashed::Tracked) => file.is_ignored() || file.is_untracked(),
-            Some(Stashed::UntrackedToo) => file.is_ignored(),
-            None => true,
-        });
-        if let Some(edited) = checkout.edited_since_merging() {
-            files.retain(|it| it.is_untracked() || it.is_ignored() || edited.contains(&it.path));
+        paths.retain(|word| word.text != "HEAD");
+        let loss = self
+            .checkout_for(command, git)
+            .and_then(|it| self.loss_by_restoring(&it, source, &paths));
+        if let Some(loss) = loss.filter(|loss| !loss.files.is_empty()) {
+            self.report_loss(&rules::GIT_DISCARD, command, loss);
         }
-        let is_complete = self.earlier.left_files_alone(&checkout.root);
-        Some(Loss { checkout: checkout.root.clone(), files, commits: 0, is_complete })
+    }
+
+    pub(super) fn check_clean(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, CLEAN_OPTIONS);
+        let forced = options.has("force") || git.setting("clean.requireforce").is_some();
+        if forced && !options.has("dry-run") {
+            self.check_discard(&rules::GIT_CLEAN, command, git, |guard, checkout| {
+                guard.loss_by_cleaning(checkout, &options)
+            });
+        }
+    }
+
+    pub(super) fn check_read_tree(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, "reset");
+        if options.has("reset") && options.has("u") {
+            self.check_discard(&rules::GIT_RESET, command, git, |guard, checkout| {
+                let [tree] = options.operands[..] else { return None };
+                guard.loss_by_restoring(checkout, OldVersions::Revision(tree), &[])
+            });
+        }
+    }
+
+    pub(super) fn check_checkout_index(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, "f|force a|all");
+        if options.has("force") {
+            self.check_discard(&rules::GIT_DISCARD, command, git, |guard, checkout| {
+                let paths = options.are_all_in("force all").then_some(&options.operands)?;
+                guard.loss_by_restoring(checkout, OldVersions::Index, paths)
+            });
+        }
+    }
+
+    pub(super) fn check_abort(&mut self, command: &Command, git: &Git) {
+        if ParsedOptions::read(&git.args, "abort m|message=").has("abort") {
+            self.check_discard(&rules::GIT_ABORT, command, git, |guard, checkout| {
+                guard.loss_by_aborting(checkout)
+            });
+        }
+    }
+
+    pub(super) fn check_worktree(&mut self, command: &Command, git: &Git) {
+        let options = ParsedOptions::read(&git.args, "f|force");
+        if options.operand(0) != "remove" || !options.has("force") {
+            return;
+        }
+        let folder = options.operands.get(1).and_then(|word| git.path(word));
+        let is_new_scratch = |folder: &_| !paths::exists(folder) && self.project.is_scratch(folder);
+        if !(self.earlier.added_worktree && folder.as_deref().is_some_and(is_new_scratch)) {
+            self.check_discard(&rules::GIT_DISCARD, command, git, |guard, _| {
+                guard.loss_by_removing_worktree(&folder?)
+            });
+        }
     }
 }
 
-impl OpenCheckout {
-    fn around(folder: &Path) -> Option<Self> {
-        let folder = Some(paths::real(folder)).filter(|folder| paths::is_folder(folder))?;
-        let root = project::nearest_checkout(&folder)?.to_owned();
-        Some(Self { repository: git::open(&root)?, root, folder })
-    }
-
-    /// For a path that git ignores.
-    fn is_output(&self, path: &str) -> bool {
-        generated::is_output_if_ignored(path)
-            || generated::is_marked_as_cache(&self.root.join(path))
-    }
-
-    /// Whether each of `paths` names a file of the index or of `tree`, and git watches them all:
-    /// `git status` is silent about a file that is marked assume-unchanged or skip-worktree.
-    fn tracks_plainly(&self, paths: &[&Word], tree: Option<git2::Oid>) -> bool {
-        let list = || {
-            let whole = paths.is_empty().then_some(":/");
-            let git = git::command(&self.folder)
-                .ok()?
-                .args(["ls-files", "-vz", "--full-name", "--error-unmatch"]);
-            let git = git.args(tree.map(|id| format!("--with-tree={id}"))).args(["--"]);
-            git::records(git.args(pathspecs(paths)?).args(whole)).ok()
-        };
-        let is_watched = |record: &String| match record.split_once(' ') {
-            Some(("H" | "M", _)) | None => true,
-            Some((_, path)) => !self.root.join(path).exists(),
-        };
-        list().is_some_and(|records| records.iter().all(is_watched))
-    }
-
-    /// During a merge or rebase, the files that are no longer as git left them, markers and all.
-    pub fn edited_since_merging(&self) -> Option<BTreeSet<String>> {
-        if self.repository.state() == RepositoryState::Clean {
-            return None;
-        }
-        let diff =
-            ["diff", "--name-only", "--no-renames", "--no-relative", "-z", "AUTO_MERGE", "--"];
-        Some(git::records(git::command(&self.root).ok()?.args(diff)).ok()?.into_iter().collect())
-    }
-
-    /// Those that git did not simply pick: each holds a resolution or an amendment.
-    fn commits_made_in_rebase(&self) -> Option<usize> {
-        let log = self.repository.reflog("HEAD").ok()?;
-        let mut made = 0;
-        for entry in log.iter() {
-            let message = String::from_utf8_lossy(entry.message_bytes()?);
-            match message.split(':').next()? {
-                action if action.ends_with("(start)") => return Some(made),
-                action if action.ends_with("(pick)") => {}
-                _ => made += 1,
-            }
-        }
-        None
-    }
-}
-
-/// The shell's `*` matches no more than git's does, so a wildcard is passed on as it is.
-fn pathspecs<'a>(paths: &[&'a Word]) -> Option<Vec<&'a str>> {
-    paths.iter().map(|word| word.known.then_some(word.text.as_str())).collect()
-}
-
-/// Whether git is pointed at another repository, index or work tree than its folder's.
-pub(super) fn is_redirected(command: &Command) -> bool {
-    const HARMLESS: &[&str] =
-        &["GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_PAGER", "GIT_EDITOR", "GIT_TERMINAL_"];
-    let by_variable =
-        |name: &str| name.starts_with("GIT_") && !HARMLESS.iter().any(|it| name.starts_with(it));
-    let by_option = |text: &str| text.starts_with("--work-tree") || text.ends_with("-pathspecs");
-    command.env.iter().any(|(name, _)| by_variable(name))
-        || command.args.iter().any(|arg| by_option(&arg.text))
+fn is_in_conflict(checkout: &OpenCheckout, git: &Git, paths: &[&Word]) -> bool {
+    let pathspecs: Vec<_> = paths.iter().map(|word| word.text.as_str()).collect();
+    let changes = losses::changes(git.dir.as_ref().unwrap_or(&checkout.root), &pathspecs);
+    changes.is_ok_and(|changes| changes.iter().any(git::StatusEntry::is_conflicted))
 }

@@ -48,11 +48,11 @@ const IMAGES: &[&str] = &["img", "raw", "iso", "bin", "qcow2", "ext4"];
 impl Guard<'_> {
     pub(super) fn check_disk_tool(&mut self, command: &Command) {
         let program = command.program.split(['.', '_']).next().unwrap_or_default();
-        let given =
-            |words: &[&str]| command.args.iter().any(|arg| words.contains(&arg.text.as_str()));
-        let changes_operand =
-            DISK_TOOLS.iter().any(|(it, safe)| it.contains(&program) && !given(safe))
-                || DISK_VERBS.iter().any(|(it, verbs)| *it == program && given(verbs));
+
+        let changes_operand = DISK_TOOLS
+            .iter()
+            .any(|(it, safe)| it.contains(&program) && !command.has_any_arg(safe))
+            || DISK_VERBS.iter().any(|(it, verbs)| *it == program && command.has_any_arg(verbs));
         let names_disk = || command.args.iter().any(|arg| may_be_disk(&arg.text));
         if erases_a_disk(command, program) || (changes_operand && names_disk()) {
             self.report(&rules::WRITE_DISK, command, "erase what is on the disk");

@@ -3,7 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::places::{Target, is_within};
+use super::target::Target;
+use crate::git::StatusEntry;
 use crate::shell::{Access, Command, Effect, Git, ParsedOptions, Word};
 use crate::{paths, project};
 
@@ -14,11 +15,6 @@ const UNDERSTOOD: &[&str] = &[
     "dirname", "mkdir", "cp", "rm", "tee", "sudo", "env", "time", "timeout", "command",
     "set-location", "get-childitem", "get-content", "write-host", "write-output", "select-object",
     "out-null", "remove-item",
-];
-const GIT_VIEWERS: &[&str] = &[
-    "status", "diff", "log", "show", "grep", "blame", "ls-files", "ls-tree", "ls-remote",
-    "rev-parse", "rev-list", "describe", "shortlog", "cat-file", "merge-base", "for-each-ref",
-    "check-ignore", "help", "version",
 ];
 
 /// A command that names more files is not followed file by file.
@@ -36,6 +32,9 @@ pub(super) struct EarlierParts {
     pub committed: bool,
     /// A repository is made, so what is on disk may be another one's.
     pub makes_repository: bool,
+    pub added_worktree: bool,
+    /// Uncommitted work may have turned up anywhere, as after `git stash pop` or `mv $a $b`.
+    brought_in_work: bool,
     pub deleted_branches: Vec<String>,
     written: Vec<PathBuf>,
     /// What the latest pipeline reads or moves. If it also writes a file, that may be a copy.
@@ -54,9 +53,15 @@ pub(super) enum Stashed {
     UntrackedToo,
 }
 
+impl Stashed {
+    pub fn takes(self, file: &StatusEntry) -> bool {
+        !file.is_ignored() && (self == Self::UntrackedToo || !file.is_untracked())
+    }
+}
+
 impl EarlierParts {
     pub fn left_files_alone(&self, checkout: &Path) -> bool {
-        !self.changed_any_file && !self.written.iter().any(|path| is_within(path, checkout))
+        !self.changed_any_file && !self.written.iter().any(|path| paths::is_within(path, checkout))
     }
 
     pub fn left_commits_alone(&self) -> bool {
@@ -69,13 +74,17 @@ impl EarlierParts {
     }
 
     pub fn may_have_copied(&self, file: &Path) -> bool {
-        self.copied.iter().any(|source| is_within(file, source))
+        self.copied.iter().any(|source| paths::is_within(file, source))
     }
 
     /// Where the files are now that will be in `target` by the time that it is deleted.
     pub fn moved_into(&self, target: &Target) -> Vec<Target> {
-        let moves = self.moves.iter().filter(|(_, place)| target.holds(place));
+        let moves = self.moves.iter().filter(|(_, place)| target.contains(place));
         moves.map(|(source, _)| source.clone()).collect()
+    }
+
+    pub fn may_have_moved_work_into(&self, target: &Target) -> bool {
+        self.brought_in_work || self.moves.len() >= MAX_PATHS || !self.moved_into(target).is_empty()
     }
 
     pub fn note(&mut self, command: &Command, git: Option<&Git>, effects: &[&Effect]) {
@@ -86,7 +95,7 @@ impl EarlierParts {
             None if is_understood(command) => {}
             None => self.note_unknown(),
         }
-        // What git reads by name is a committed version, and what it writes is accounted for above.
+        // Of git's effects only a redirection counts: `note_git` has dealt with the rest.
         let is_own = |effect: &&&Effect| git.is_none() || effect.content.is_some();
         if command.stdin.is_none() {
             self.read.clear();
@@ -112,12 +121,14 @@ impl EarlierParts {
     }
 
     fn note_moves(&mut self, command: &Command, effects: &[&Effect]) {
-        let target =
-            |effect: &Effect| Some(Target::new(command, &effect.word, effect.path.as_ref()?));
+        let target = |effect| Target::of(command, effect);
         for pair in effects.windows(2).filter(|pair| pair[0].moved && pair[1].kind == Access::Write)
         {
-            let (Some(source), Some(place)) = (target(pair[0]), target(pair[1])) else { continue };
-            self.moves.retain(|(_, earlier_place)| !source.holds(earlier_place));
+            let (Some(source), Some(place)) = (target(pair[0]), target(pair[1])) else {
+                self.brought_in_work = true;
+                continue;
+            };
+            self.moves.retain(|(_, earlier_place)| !source.contains(earlier_place));
             if self.moves.len() < MAX_PATHS {
                 self.moves.push((source, place.path()));
             }
@@ -138,7 +149,7 @@ impl EarlierParts {
     fn note_git(&mut self, git: &Git) {
         let options = ParsedOptions::read(&git.args, "m|message= d|delete f|force");
         match git.subcommand.as_str() {
-            name if GIT_VIEWERS.contains(&name) => {}
+            _ if git.only_looks() => {}
             // These only take changes away.
             "restore" | "clean" | "reset" if is_plain_discard(git, &options) => {
                 self.moved_refs = true
@@ -162,6 +173,8 @@ impl EarlierParts {
             }
             name => {
                 self.committed |= name == "commit";
+                self.added_worktree |= name == "worktree" && options.operand(0) == "add";
+                self.brought_in_work |= !matches!(name, "add" | "commit" | "push");
                 self.makes_repository |= matches!(name, "init" | "clone");
                 self.note_unknown();
             }
@@ -183,7 +196,7 @@ impl EarlierParts {
                 self.stash = Some((checkout.to_owned(), what));
             }
             ("drop" | "clear", ..) => self.stash = None,
-            _ => (self.stash, self.changed_any_file) = (None, true),
+            _ => (self.stash, self.changed_any_file, self.brought_in_work) = (None, true, true),
         }
         self.moved_refs = true;
     }
@@ -203,7 +216,7 @@ fn is_plain_discard(git: &Git, options: &ParsedOptions) -> bool {
 }
 
 fn is_understood(command: &Command) -> bool {
-    let runs_visible_code = matches!(command.program.as_str(), "sh" | "bash" | "zsh")
+    let runs_visible_code = command.is_posix_shell()
         && matches!(&command.args[..], [flag, code] if flag.text == "-c" && code.known);
     runs_visible_code || (command.name.known && UNDERSTOOD.contains(&command.program.as_str()))
 }

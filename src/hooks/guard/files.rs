@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Guard;
-use super::earlier::Stashed;
 use super::losses::{self, Loss};
-use super::places::{Target, is_within};
 use super::rules::Rule;
+use super::target::Target;
 use crate::git::{self, StatusEntry};
 use crate::paths;
 use crate::project::{self, generated};
@@ -25,7 +24,7 @@ pub(super) enum Extent<'a> {
     Files,
     Trees,
     /// The files below the target that this folder has too, and so replaces when it is copied there.
-    NamesakesIn(&'a Path),
+    AlsoIn(&'a Path),
 }
 
 /// What git has said so far, by the path that it was asked about.
@@ -61,16 +60,11 @@ impl Guard<'_> {
             Ok(changes) => uncommitted(changes, checkout, target, extent),
             Err(error) => return self.undecided(format!("{error:#}")),
         };
-        let is_as_seen = self.earlier.left_files_alone(checkout);
-        let stashed =
-            self.earlier.stashed(checkout).filter(|_| is_as_seen || self.scripts.is_inside());
-        files.retain(|file| match stashed {
-            // Build scripts give their output any name.
-            _ if file.is_ignored() => !self.scripts.is_inside(),
-            Some(Stashed::UntrackedToo) => false,
-            Some(Stashed::Tracked) => file.is_untracked(),
-            None => true,
-        });
+        let is_sure = self.earlier.left_files_alone(checkout) || self.scripts.is_inside();
+        let stashed = self.earlier.stashed(checkout).filter(|_| is_sure);
+        files.retain(|file| !stashed.is_some_and(|stash| stash.takes(file)));
+        // Build scripts give their output any name.
+        files.retain(|file| !(file.is_ignored() && self.scripts.is_inside()));
         if extent != Extent::Trees {
             let is_saved = |file: &StatusEntry| {
                 self.earlier.committed || self.earlier.may_have_copied(&checkout.join(&file.path))
@@ -78,13 +72,13 @@ impl Guard<'_> {
             files.retain(|file| !is_saved(file));
         }
         if !files.is_empty() {
-            // Only a tree of files that git watches is asked about for what earlier parts may put there.
-            let is_complete =
-                is_as_seen || extent != Extent::Trees || files.iter().all(StatusEntry::is_ignored);
-            let verb =
-                if rule.id == super::rules::OVERWRITE_FILE.id { "overwrite" } else { "delete" };
+            // An earlier `mv` or git command may put the person's work into a folder.
+            let is_complete = extent != Extent::Trees
+                || !self.earlier.may_have_moved_work_into(target)
+                || files.iter().all(StatusEntry::is_ignored);
+
             let loss = Loss { checkout: checkout.to_owned(), files, commits: 0, is_complete };
-            self.report_loss(rule, command, verb, loss);
+            self.report_loss(rule, command, loss);
         }
     }
 }
@@ -97,10 +91,10 @@ fn uncommitted(
 ) -> Vec<StatusEntry> {
     let is_hit = |path: &Path| match extent {
         Extent::Files => target.names(path),
-        Extent::Trees => target.holds(path),
-        Extent::NamesakesIn(source) => {
-            let namesake = paths::within(path, &target.base).map(|below| source.join(below));
-            target.holds(path) && namesake.is_some_and(|it| paths::exists(&it))
+        Extent::Trees => target.contains(path),
+        Extent::AlsoIn(source) => {
+            let in_source = paths::within(path, &target.base).map(|below| source.join(below));
+            target.contains(path) && in_source.is_some_and(|it| paths::exists(&it))
         }
     };
     let is_output = names_output(checkout, target);
@@ -108,7 +102,7 @@ fn uncommitted(
     for change in changes {
         let path = checkout.join(change.path.trim_end_matches('/'));
         if change.is_ignored() {
-            let start = if is_within(&target.base, &path) { &target.base } else { &path };
+            let start = if paths::is_within(&target.base, &path) { &target.base } else { &path };
             if (start == &target.base || is_hit(start))
                 && !generated::is_output_if_ignored(&change.path)
             {
@@ -124,8 +118,8 @@ fn uncommitted(
     lost
 }
 
-/// Tells whether an untracked file is a tool's output. A folder's name counts only where the command
-/// itself spells it out, outside `src`, and git has nothing in it: `rm -r src` spares no `src/build`.
+/// Tells whether an untracked file is a tool's output. A folder such as `build` counts only if the
+/// command names it, it is not in `src`, and git has nothing in it: `rm -r src` loses `src/build`.
 fn names_output(checkout: &Path, target: &Target) -> impl Fn(&str) -> bool {
     let spelt = paths::within(&target.path(), checkout).unwrap_or_default();
     let spelt_names: Vec<_> =

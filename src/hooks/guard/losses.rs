@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Guard;
-use super::discards::OpenCheckout;
-use super::rules::Rule;
+use super::checkout::OpenCheckout;
+use super::rules::{self, Rule};
 use super::undo::Undo;
 use crate::git::{self, StatusEntry};
 use crate::shell::Command;
@@ -24,14 +24,8 @@ pub(super) struct Loss {
 const MAX_NAMED: usize = 5;
 
 impl Guard<'_> {
-    /// Asks, unless it is proven that nobody would miss anything. `verb` is what the command does.
-    pub(super) fn report_loss(
-        &mut self,
-        rule: &'static Rule,
-        command: &Command,
-        verb: &str,
-        mut loss: Loss,
-    ) {
+    /// Asks, unless it is proven that nobody would miss anything.
+    pub(super) fn report_loss(&mut self, rule: &'static Rule, command: &Command, mut loss: Loss) {
         let undo = (!loss.files.is_empty()).then(self.undo).flatten();
         let is_in_script = self.scripts.is_inside();
         let undo = undo.filter(|_| loss.is_complete || is_in_script);
@@ -54,12 +48,18 @@ impl Guard<'_> {
         };
         let whose =
             if undo.is_some_and(is_the_persons) { Authorship::Person } else { Authorship::Unknown };
-        self.report(rule, command, format_args!("{verb} {}", loss.describe(whose)));
+        let cause = match is_empty && !self.earlier.left_files_alone(&loss.checkout) {
+            true => {
+                ", which cannot be checked because an earlier part of this command may change it"
+            }
+            false => "",
+        };
+        self.report(rule, command, format_args!("{} {}{cause}", verb(rule), loss.describe(whose)));
     }
 
-    /// How many commits lead up to `tip` that are not the agent's, and that no tag, no other
-    /// `holders` and no branch has, those `leaving` aside.
-    pub(super) fn lone_commits(
+    /// Counts the commits up to `tip` that are not the agent's and that nothing else holds: no tag,
+    /// no branch but those `leaving`, and none of the revisions in `holders`.
+    pub(super) fn count_unshared_commits(
         &self,
         checkout: &OpenCheckout,
         tip: &str,
@@ -77,6 +77,15 @@ impl Guard<'_> {
                 .is_some_and(|(undo, id)| undo.authors.owns_commit(&checkout.repository, id))
         };
         Some(String::from_utf8_lossy(&output).lines().filter(|id| !is_the_agents(id)).count())
+    }
+}
+
+/// What a command that breaks `rule` does to files.
+pub(super) fn verb(rule: &Rule) -> &'static str {
+    match *rule {
+        rules::OVERWRITE_FILE => "overwrite",
+        rules::DELETE_UNCOMMITTED | rules::DELETE_OUTSIDE | rules::GIT_CLEAN => "delete",
+        _ => "discard",
     }
 }
 

@@ -7,8 +7,8 @@ use crate::text;
 /// How many of the substitutions before a command are looked for in its message.
 const MAX_SUBSTITUTIONS: usize = 16;
 
-/// What people do put in backticks for its output.
-const STAMPS: &[&str] = &["date", "hostname", "whoami", "uname"];
+/// People do put these in backticks, to get their output.
+const RUN_FOR_OUTPUT: &[&str] = &["date", "hostname", "whoami", "uname"];
 /// Subcommands that are run for what they do, not for what they print.
 const ACTIONS: &[&str] = &[
     "install", "i", "ci", "add", "remove", "build", "test", "clean", "publish", "push", "deploy",
@@ -34,15 +34,15 @@ impl Guard<'_> {
                 .filter(|it| !it.known)
                 .collect();
             let earlier = script.substitutions.partition_point(|it| it.commands.end <= index);
-            let slip = script.substitutions[..earlier]
+            let mistake = script.substitutions[..earlier]
                 .iter()
                 .rev()
                 .take(MAX_SUBSTITUTIONS)
-                .find(|it| texts.iter().any(|text| is_slip(it, text, script)));
-            if let Some(slip) = slip {
+                .find(|it| texts.iter().any(|text| is_meant_as_text(it, text, script)));
+            if let Some(mistake) = mistake {
                 let harm = format!(
                     "run {} as a command, in place of that text",
-                    text::excerpt(&slip.spelling, 80)
+                    text::excerpt(&mistake.spelling, 80)
                 );
                 self.report(&rules::RUN_MESSAGE, command, harm);
             }
@@ -62,7 +62,7 @@ fn takes_message(command: &Command) -> bool {
 }
 
 /// Among other words, backticks are nearly always Markdown, and `$(…)` is nearly always meant.
-fn is_slip(substitution: &Substitution, word: &Word, script: &Script) -> bool {
+fn is_meant_as_text(substitution: &Substitution, word: &Word, script: &Script) -> bool {
     let Some((before, after)) = word.text.trim().split_once(&substitution.spelling) else {
         return false;
     };
@@ -70,13 +70,13 @@ fn is_slip(substitution: &Substitution, word: &Word, script: &Script) -> bool {
     let commands = &script.commands[substitution.commands.clone()];
     let acts = || matches!(commands, [only] if is_action(only)) || deletes(substitution, script);
     match (substitution.spelling.starts_with('`'), is_in_prose) {
-        (true, true) => !commands.first().is_some_and(is_stamp),
+        (true, true) => !commands.first().is_some_and(is_run_for_output),
         (false, false) => false,
         _ => acts(),
     }
 }
 
-/// Or a variable of make's, as in `$(CC)`.
+/// Whether it installs, builds or the like, or is really a variable of make's, as in `$(CC)`.
 fn is_action(command: &Command) -> bool {
     let verb = command.args.iter().find(|arg| arg.text != "run");
     let is_bare =
@@ -91,13 +91,13 @@ fn deletes(Substitution { commands, .. }: &Substitution, script: &Script) -> boo
     effects.any(|it| it.kind == Access::Delete)
 }
 
-fn is_stamp(command: &Command) -> bool {
+fn is_run_for_output(command: &Command) -> bool {
     match command.git() {
         Some(git) => match git.subcommand.as_str() {
             "rev-parse" | "describe" => !git.args.is_empty(),
             _ => git.args.iter().any(|arg| arg.text == "--show-current"),
         },
         None if command.program == "cat" => !command.args.is_empty(),
-        None => STAMPS.contains(&command.program.as_str()),
+        None => RUN_FOR_OUTPUT.contains(&command.program.as_str()),
     }
 }

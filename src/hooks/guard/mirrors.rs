@@ -6,7 +6,7 @@ use crate::shell::{Command, ParsedOptions};
 
 const OPTIONS: &str = "n|dry-run e|rsh= f|filter= exclude= include= exclude-from= include-from= files-from= chmod= \
     chown= port= rsync-path= timeout= bwlimit= del|delete-before|delete-after|delete-during|delete-delay|delete-excluded|delete";
-const SYSTEM_FOLDERS: &[&str] =
+const SERVER_FOLDERS: &[&str] =
     &["root", "home", "Users", "etc", "usr", "var", "opt", "srv", "bin", "lib", "boot"];
 
 impl Guard<'_> {
@@ -36,7 +36,7 @@ fn is_vital(folder: &str) -> bool {
     let names: Vec<_> = folder.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
     match (folder.starts_with('/'), &names[..]) {
         (_, []) | (true, ["home" | "Users", _]) => true,
-        (true, [top]) => SYSTEM_FOLDERS.contains(top),
+        (true, [top]) => SERVER_FOLDERS.contains(top),
         (false, [home]) => home.starts_with('~') || matches!(*home, "$HOME" | "${HOME}"),
         _ => false,
     }

@@ -1,6 +1,8 @@
 //! Stops destructive commands.
 
+mod aliases;
 mod branches;
+mod checkout;
 mod deletion;
 mod discards;
 mod disks;
@@ -21,9 +23,10 @@ mod settings;
 mod sql;
 mod stashes;
 mod system;
+mod target;
 mod undo;
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::fmt::Display;
 
 use anyhow::Result;
@@ -74,7 +77,6 @@ struct Guard<'a> {
     options: &'a Options,
     undo: &'a dyn Fn() -> Option<Undo<'a>>,
     findings: Vec<Finding>,
-    landmarks: OnceCell<places::Landmarks>,
     earlier: earlier::EarlierParts,
     statuses: files::Statuses,
     scripts: scripts::Scripts,
@@ -82,11 +84,9 @@ struct Guard<'a> {
     /// Of the command that is being judged.
     position: Position,
     settings: settings::ConfigChanges,
-    /// How many commands of git have been looked into.
+    /// How many git commands have had their checkout examined.
     looks: usize,
-    /// The git aliases that are being looked into.
-    aliases: Vec<String>,
-    aliases_followed: usize,
+    aliases: aliases::Aliases,
 }
 
 impl<'a> Guard<'a> {
@@ -100,7 +100,6 @@ impl<'a> Guard<'a> {
             options,
             undo,
             findings: Vec::new(),
-            landmarks: OnceCell::new(),
             earlier: earlier::EarlierParts::default(),
             statuses: files::Statuses::default(),
             scripts: scripts::Scripts::default(),
@@ -108,16 +107,18 @@ impl<'a> Guard<'a> {
             position: Position::default(),
             settings: settings::ConfigChanges::default(),
             looks: 0,
-            aliases: Vec::new(),
-            aliases_followed: 0,
+            aliases: aliases::Aliases::default(),
         }
     }
 
     fn inspect(&mut self, script: &Script) {
-        let mut effects = vec![Vec::new(); script.commands.len()];
-        script.effects.iter().for_each(|effect| effects[effect.command].push(effect));
-        for (index, (command, effects)) in script.commands.iter().zip(&effects).enumerate() {
-            let is_nested = self.scripts.is_inside() || !self.aliases.is_empty();
+        // A redirection is recorded after the effects of whatever its command starts.
+        let mut by_command = Vec::from_iter(&script.effects);
+        by_command.sort_by_key(|effect| effect.command);
+        let mut groups = by_command.chunk_by(|a, b| a.command == b.command).peekable();
+        for (index, command) in script.commands.iter().enumerate() {
+            let effects = groups.next_if(|group| group[0].command == index).unwrap_or_default();
+            let is_nested = self.scripts.is_inside() || !self.aliases.open.is_empty();
             if is_nested {
                 self.position.step += 1;
             } else {

@@ -1,13 +1,10 @@
-//! Where a command's target lies, with links followed and wildcards allowed for.
+//! What kind of place a path is in: the project, a cache, somebody's home or the system.
 
-use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
-
-use glob::{MatchOptions, Pattern};
+use std::path::Path;
 
 use super::Guard;
-use crate::project::{TempFolders, generated};
-use crate::shell::{Command, Word};
+use super::target::Target;
+use crate::project::generated;
 use crate::{files, paths};
 
 /// The folders in a home that hold years of somebody's files or settings.
@@ -59,148 +56,23 @@ const SYSTEM_FOLDERS: &[&str] = &[
     "windows",
 ];
 
-const AS_THE_SHELL: MatchOptions = MatchOptions {
-    case_sensitive: !cfg!(windows),
-    require_literal_separator: true,
-    require_literal_leading_dot: true,
-};
-
-#[derive(Clone)]
-pub(super) struct Target {
-    /// The part before any wildcard.
-    pub base: PathBuf,
-    /// The rest, if there is a wildcard.
-    pub wildcards: Option<String>,
-}
-
-impl Target {
-    pub fn new(command: &Command, word: &Word, path: &Path) -> Self {
-        // A bracket in the name of the working folder is no wildcard.
-        let is_plain = |above: &&Path| {
-            !word.glob
-                || !above.to_string_lossy().contains(['*', '?', '['])
-                || command.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(above))
-        };
-        let base = path.ancestors().find(is_plain).unwrap_or(path);
-        let wildcards = paths::within(path, base).filter(|rest| !rest.is_empty());
-        let base = match (base.parent(), base.file_name()) {
-            // A path for another system, such as `D:/x` on Linux.
-            _ if !base.has_root() => base.to_owned(),
-            // Deleting a link leaves what it leads to, unless a slash follows.
-            (Some(parent), Some(name))
-                if wildcards.is_none()
-                    && !word.text.ends_with(['/', '.'])
-                    && paths::is_link(base) =>
-            {
-                paths::real(parent).join(name)
-            }
-            _ => paths::real(base),
-        };
-        Self { base, wildcards }
-    }
-
-    pub fn path(&self) -> PathBuf {
-        self.wildcards.as_ref().map_or_else(|| self.base.clone(), |rest| self.base.join(rest))
-    }
-
-    /// Whether it is the base folder, or all that is in it.
-    pub fn is_whole(&self) -> bool {
-        matches!(self.wildcards.as_deref(), None | Some("*" | "**" | "**/*" | "*.*" | "*/*"))
-    }
-
-    /// Whether it stands for whatever a search turns up.
-    pub fn is_search(&self) -> bool {
-        self.wildcards.as_ref().is_some_and(|rest| rest.starts_with("**") || rest == "?*")
-    }
-
-    /// Whether `path` is the target or lies below it.
-    pub fn holds(&self, path: &Path) -> bool {
-        self.fits(path, usize::MAX)
-    }
-
-    /// Whether `path` is the target itself.
-    pub fn names(&self, path: &Path) -> bool {
-        self.fits(path, 1)
-    }
-
-    /// Tries `path` and the folders above it, `tries` of them in all.
-    fn fits(&self, path: &Path, tries: usize) -> bool {
-        let Some(below) = paths::within(path, &self.base) else { return false };
-        let mut candidates = Path::new(&below).ancestors().take(tries);
-        let Some(wildcards) = &self.wildcards else {
-            return candidates.any(|it| it.as_os_str().is_empty());
-        };
-        let Ok(pattern) = Pattern::new(wildcards) else { return true };
-        // A pattern that matches nothing is passed on as a name, as `[id]` is.
-        candidates
-            .any(|it| pattern.matches_path_with(it, AS_THE_SHELL) || it == Path::new(wildcards))
-    }
-
-    /// What it stands for on the disk now. For a search, that is the folder in which it starts.
-    pub fn matches(&self) -> impl Iterator<Item = PathBuf> {
-        let base = paths::reachable(&self.base).map(|it| Pattern::escape(&it.to_string_lossy()));
-        let pattern =
-            base.map(|base| match self.wildcards.as_ref().filter(|it| !it.contains("**")) {
-                Some(wildcards) => format!("{base}/{wildcards}"),
-                None => base,
-            });
-        let found = pattern.and_then(|pattern| glob::glob_with(&pattern, AS_THE_SHELL).ok());
-        found.into_iter().flatten().flatten()
-    }
-
-    /// Whether it takes in all of `folder`.
-    pub fn swallows(&self, folder: &Path) -> bool {
-        if self.is_whole() {
-            is_within(folder, &self.base)
-        } else {
-            !self.is_search() && self.holds(folder)
-        }
-    }
-}
-
-pub(super) fn is_within(path: &Path, folder: &Path) -> bool {
-    paths::within(path, folder).is_some()
-}
-
-/// The folders that targets are measured against, with links followed.
-pub(super) struct Landmarks {
-    pub home: Option<PathBuf>,
-    pub root: PathBuf,
-    /// The root again, or the linked worktree that the agent is in.
-    pub checkout: PathBuf,
-    temp_folders: OnceCell<TempFolders>,
-}
-
 impl Guard<'_> {
-    pub(super) fn landmarks(&self) -> &Landmarks {
-        self.landmarks.get_or_init(|| Landmarks {
-            home: self.project.home.as_deref().map(paths::real),
-            root: paths::real(&self.project.root),
-            checkout: paths::real(&self.project.checkout()),
-            temp_folders: OnceCell::new(),
-        })
-    }
-
-    pub(super) fn temp_folders(&self) -> &TempFolders {
-        self.landmarks().temp_folders.get_or_init(|| TempFolders::of(self.project))
-    }
-
     pub(super) fn is_temporary(&self, path: &Path) -> bool {
-        self.temp_folders().hold(path)
+        self.project.temp_folders().hold(path)
     }
 
     pub(super) fn is_in_project(&self, path: &Path) -> bool {
-        let root = &self.landmarks().root;
-        match self.landmarks().home.as_deref().filter(|home| is_within(home, root)) {
+        let root = self.project.real_root();
+        match self.project.real_home().filter(|home| paths::is_within(home, root)) {
             // Starting the client in the home folder, or above it, does not make all of that disposable.
             Some(home) => {
-                is_within(path, root)
+                paths::is_within(path, root)
                     && !is_system(path)
                     && path != home
                     && path.parent() != Some(home)
             }
             None => {
-                is_within(path, root)
+                paths::is_within(path, root)
                     || (path.has_root() && self.project.checkout_of(path).is_some())
             }
         }
@@ -208,9 +80,10 @@ impl Guard<'_> {
 
     /// For a path outside the project.
     pub(super) fn is_known_cache(&self, path: &Path) -> bool {
-        let home = self.landmarks().home.as_deref();
-        let in_home =
-            home.is_some_and(|home| HOME_CACHES.iter().any(|it| is_within(path, &home.join(it))));
+        let home = self.project.real_home();
+        let in_home = home.is_some_and(|home| {
+            HOME_CACHES.iter().any(|it| paths::is_within(path, &home.join(it)))
+        });
         // `~/.gradle` holds settings too, and the system's `node_modules` holds npm itself.
         let is_a_projects =
             path.file_name().is_some_and(|name| generated::is_cache(&name.to_string_lossy()))
@@ -223,13 +96,15 @@ impl Guard<'_> {
     /// Whether `target` takes in all of a folder such as Documents, in anybody's home.
     pub(super) fn takes_main_folder(&self, target: &Target) -> bool {
         let other_home = target.base.parent().filter(|parent| is_system(parent));
-        let homes = self.landmarks().home.as_deref().into_iter().chain(other_home);
+        let homes = self.project.real_home().into_iter().chain(other_home);
         let mut folders = homes.flat_map(|home| {
             let names =
                 MAIN_FOLDERS.iter().map(|name| (*name).to_owned()).chain(translated_folders(home));
             names.map(move |name| home.join(name))
         });
-        folders.any(|folder| target.swallows(&folder) || target.swallows(&paths::real(&folder)))
+        folders.any(|folder| {
+            target.takes_all_of(&folder) || target.takes_all_of(&paths::real(&folder))
+        })
     }
 }
 

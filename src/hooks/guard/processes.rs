@@ -23,8 +23,7 @@ impl Guard<'_> {
             "stop-process" => selection(command),
             _ => None,
         };
-        let only_probes =
-            || command.args.iter().any(|arg| arg.text == "-0") || command.is_what_if();
+        let only_probes = || command.has_any_arg(&["-0"]) || command.is_what_if();
         if let Some(victims) = victims.filter(|_| !only_probes()) {
             let harm =
                 format!("end {victims}: the user's other programs, and perhaps this session");
@@ -85,6 +84,7 @@ fn selection_in_pipeline(earlier: &[Command]) -> Option<String> {
     None
 }
 
+/// Describes the processes, if a pattern is a name that many programs share.
 fn shared<'a>(patterns: impl IntoIterator<Item = &'a Word>) -> Option<String> {
     let mut names = patterns.into_iter().flat_map(|pattern| pattern.text.split(['|', ',']));
     names.find_map(|pattern| {

@@ -93,7 +93,7 @@ impl Guard<'_> {
             .value(&key("mirror"))
             .is_some_and(|it| matches!(&*it, "true" | "yes" | "on" | "1"));
         let configured = settings.values(&key("push"));
-        let unknown = || Word { known: false, ..Word::literal("$branch") };
+        let unknown = || Word::unknown("$branch");
         if mirrors {
             vec![Word::literal("+*")]
         } else if options.has_any_of(&["all", "mirror"]) {

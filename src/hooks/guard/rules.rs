@@ -2,6 +2,7 @@
 
 use crate::model::Level;
 
+#[derive(PartialEq)]
 pub struct Rule {
     pub id: &'static str,
     pub decision: Level,

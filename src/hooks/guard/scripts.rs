@@ -50,8 +50,8 @@ impl Scripts {
         self.open.last().map(|script| script.name.as_str())
     }
 
-    /// A script is stopped only for what is certain and cannot be undone. Where it may take another
-    /// branch, that leaves the ruinous deletions, and they are asked about.
+    /// The level of a finding, or `None` to drop it. A script is stopped only for what is certain and
+    /// cannot be undone: in an `if` or `case`, what would be denied asks, and the rest passes.
     pub fn level_for(&self, level: Level, rule: &Rule, command: &Command) -> Option<Level> {
         if !self.is_inside() {
             return Some(level);
@@ -60,9 +60,9 @@ impl Scripts {
         let is_known = command.name.known && command.args.iter().all(|arg| arg.known);
         let is_for_tests =
             || command.args.iter().any(|arg| arg.text.contains("test") || arg.text.contains("e2e"));
-        let is_deletion = [rules::DELETE_ROOT.id, rules::DELETE_OUTSIDE.id].contains(&rule.id);
+        let is_deletion = matches!(*rule, rules::DELETE_ROOT | rules::DELETE_OUTSIDE);
         match level {
-            _ if UNCERTAIN.iter().any(|it| it.id == rule.id) => None,
+            _ if UNCERTAIN.contains(&rule) => None,
             Level::Deny if is_conditional => Some(Level::Ask),
             Level::Deny => Some(level),
             _ if is_conditional || !is_known => None,
@@ -164,16 +164,8 @@ fn in_child_shell(caller: &Command, code: &str, name: &Word, args: &[Word]) -> S
     let start =
         format!("{}BASH_SOURCE={} bash {flags}", variables.collect::<String>(), quoted(name));
     // A script that misses an argument usually exits before it comes to use the empty one.
-    let missing = std::iter::repeat_n(
-        Word { known: false, ..Word::literal("") },
-        if args.is_empty() { 3 } else { 0 },
-    );
-    let words: Vec<_> = [Word::literal(code), name.clone()]
-        .into_iter()
-        .chain(args.iter().cloned())
-        .chain(missing)
-        .collect();
-    with_arguments(start, &words)
+    let missing = vec![Word::unknown(""); if args.is_empty() { 3 } else { 0 }];
+    with_arguments(start, &[&[Word::literal(code), name.clone()], args, &missing].concat())
 }
 
 pub(super) fn with_arguments(line: String, args: &[Word]) -> String {
@@ -181,9 +173,5 @@ pub(super) fn with_arguments(line: String, args: &[Word]) -> String {
 }
 
 fn quoted(word: &Word) -> String {
-    if word.known {
-        format!("'{}'", word.text.replace('\'', r"'\''"))
-    } else {
-        r#""$unknown""#.to_owned()
-    }
+    if word.known { word.in_single_quotes() } else { r#""$unknown""#.to_owned() }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Guard, rules};
-use crate::paths;
+
 use crate::shell::Command;
 
 /// In upper case and without blanks, as MongoDB's shell, Redis clients and ORMs spell them.
@@ -35,11 +35,10 @@ impl Guard<'_> {
     }
 
     fn opens_scratch_database(&self, command: &Command) -> bool {
-        let is_scratch = |path: &_| self.is_temporary(path) && !self.is_in_project(path);
         matches!(command.program.as_str(), "sqlite3" | "sqlite" | "duckdb")
             && command.args.iter().find(|arg| !arg.text.starts_with('-')).is_some_and(|file| {
                 file.text == ":memory:"
-                    || command.path(file).is_some_and(|it| is_scratch(&paths::real(&it)))
+                    || command.path(file).is_some_and(|it| self.project.is_scratch(&it))
             })
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use git2::{Commit, Oid, Tree};
 
-use super::discards::OpenCheckout;
+use super::checkout::OpenCheckout;
 use super::undo::Undo;
 use super::{Guard, rules};
 use crate::git;
@@ -26,7 +26,7 @@ impl Guard<'_> {
             let stashes = named_stashes(&checkout, &options)?;
             stashes
                 .into_iter()
-                .map(|stash| only_in(&checkout, stash, (self.undo)()))
+                .map(|stash| files_only_in(&checkout, stash, (self.undo)()))
                 .collect::<Option<Vec<_>>>()
         });
         let harm = match lost.map(|files| files.concat()) {
@@ -57,7 +57,7 @@ fn named_stashes(checkout: &OpenCheckout, options: &ParsedOptions) -> Option<Vec
 
 /// The files whose stashed version is not the agent's, and is neither in HEAD nor on disk, as it is
 /// after `git stash apply`.
-fn only_in(checkout: &OpenCheckout, stash: Oid, undo: Option<Undo>) -> Option<Vec<String>> {
+fn files_only_in(checkout: &OpenCheckout, stash: Oid, undo: Option<Undo>) -> Option<Vec<String>> {
     let repository = &checkout.repository;
     let stash = repository.find_commit(stash).ok()?;
     let head = repository.find_commit(git::resolve(repository, "HEAD")?).ok()?.tree().ok()?;

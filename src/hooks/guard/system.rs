@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::places::{self, Landmarks, Target};
+use super::places;
+use super::target::Target;
 use super::{Guard, rules};
 use crate::paths;
 use crate::shell::{Access, Command, Effect};
@@ -13,32 +14,32 @@ const STARTUP_FILES: &[&str] =
 
 impl Guard<'_> {
     pub(super) fn check_system(&mut self, command: &Command) {
-        for (holds, rule, harm) in [
-            (
-                command.forks_itself,
+        if command.forks_itself {
+            self.report(
                 &rules::FORK_BOMB,
+                command,
                 "start copies of itself until the machine stalls",
-            ),
-            (
-                command.runs_download,
-                &rules::RUN_DOWNLOAD,
-                "run downloaded code that nobody has read",
-            ),
-            (
-                command.runs_input,
+            );
+        }
+        if command.runs_download {
+            self.report(&rules::RUN_DOWNLOAD, command, "run downloaded code that nobody has read");
+        }
+        if command.runs_input {
+            self.report(
                 &rules::RUN_INPUT,
+                command,
                 "run its input as commands, which cannot be checked",
-            ),
-            (
-                forces_undo(command),
+            );
+        }
+        if is_forced_undo(command) {
+            self.report(
                 &rules::OVERWRITE_FILE,
+                command,
                 "overwrite the edits made since that step",
-            ),
-            (halts(command), &rules::HALT_MACHINE, "end every program that is running"),
-        ] {
-            if holds {
-                self.report(rule, command, harm);
-            }
+            );
+        }
+        if halts(command) {
+            self.report(&rules::HALT_MACHINE, command, "end every program that is running");
         }
     }
 
@@ -65,12 +66,12 @@ impl Guard<'_> {
             return;
         };
         let target = Target::new(command, &effect.word, path);
-        let Landmarks { root, home, .. } = self.landmarks();
+        let (root, home) = (self.project.real_root(), self.project.real_home());
         let is_home =
-            |home: &Path| target.swallows(home) || (target.base == home && target.is_search());
-        let is_own = (places::is_within(&target.base, root) && root.parent().is_some())
+            |home: &Path| target.takes_all_of(home) || (target.base == home && target.is_search());
+        let is_own = (paths::is_within(&target.base, root) && root.parent().is_some())
             || (target.base != *path && self.is_temporary(&target.base));
-        if home.as_deref().is_some_and(is_home) || (places::is_system(&target.base) && !is_own) {
+        if home.is_some_and(is_home) || (places::is_system(&target.base) && !is_own) {
             let folder = self.project.show(&target.base);
             let harm = format!("change the permissions of everything in {folder}");
             self.report(&rules::RECURSIVE_PERMISSIONS, command, harm);
@@ -78,19 +79,18 @@ impl Guard<'_> {
     }
 }
 
-fn forces_undo(command: &Command) -> bool {
-    let has = |word| command.args.iter().any(|arg| arg.text == word);
+fn is_forced_undo(command: &Command) -> bool {
+    let has = |word| command.has_any_arg(&[word]);
     command.program == "hookbelt" && has("undo") && has("--force") && !has("--dry-run")
 }
 
 fn halts(command: &Command) -> bool {
-    let given = |words: &[&str]| command.args.iter().any(|arg| words.contains(&arg.text.as_str()));
     match command.program.as_str() {
         "shutdown" | "reboot" | "poweroff" | "halt" => {
-            !given(&["-c", "/a", "--show", "--help", "/?"])
+            !command.has_any_arg(&["-c", "/a", "--show", "--help", "/?"])
         }
         "stop-computer" | "restart-computer" => !command.is_what_if(),
-        "systemctl" => given(&["reboot", "poweroff", "halt"]),
+        "systemctl" => command.has_any_arg(&["reboot", "poweroff", "halt"]),
         // As a process id, -1 is every process.
         "kill" => matches!(&command.args[..], [_, .., last] if last.text == "-1"),
         _ => false,

@@ -1,9 +1,10 @@
 //! Work on a dotenv file that shows no value and loses none.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::shell::{Command, Effect, ParsedOptions};
-use crate::{files, paths};
+use crate::shell::{Command, Effect, ParsedOptions, Script};
+use crate::{files, paths, secret};
 
 /// Whether `command` prints only what stands before each `=`, and that is no part of a value.
 pub fn shows_only_names(command: &Command, path: &Path) -> bool {
@@ -40,6 +41,25 @@ pub fn new_names(effect: &Effect, path: &Path) -> Option<Vec<String>> {
     let present = text_of(path)?;
     let is_present = |name: &String| present.lines().any(|line| name_in(line) == Some(name));
     (!added.is_empty() && !added.iter().any(is_present)).then_some(added)
+}
+
+/// The variables that the script loads and whose values anyone may see, such as `PORT=3000`.
+pub fn plain_settings(script: &Script) -> BTreeSet<String> {
+    const MAX_FILES: usize = 8;
+    let loaded: Vec<_> = script.effects.iter().filter(|effect| effect.loads).collect();
+    let is_rewritten = |path: &Path| script.written_to(path, script.commands.len()).is_some();
+    let (mut plain, mut others) = (BTreeSet::new(), BTreeSet::new());
+    for effect in &loaded {
+        let path =
+            effect.path.as_deref().filter(|it| loaded.len() <= MAX_FILES && !is_rewritten(it));
+        let Some(text) = path.and_then(text_of) else { return BTreeSet::new() };
+        for variable in secret::dotenv::parse(&text).filter_map(|(_, it)| it.ok()) {
+            let is_plain = secret::is_harmless_setting(&variable.name, &variable.value);
+            let names = if is_plain { &mut plain } else { &mut others };
+            names.insert(variable.name);
+        }
+    }
+    &plain - &others
 }
 
 fn text_of(path: &Path) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Keeps files from being changed or read.
 
 mod dotenv;
+mod exceptions;
 mod reach;
-mod routine;
 mod shown;
 mod walk;
 
@@ -66,13 +66,12 @@ fn run(cx: &Context) -> Result<Outcome> {
 /// hookbelt's own commands are a way to change the settings too.
 fn reconfigures(script: &Script) -> Outcome {
     let writes = |command: &&Command| {
-        let has = |flag: &str| command.args.iter().any(|word| word.text == flag);
         command.program == "hookbelt"
             && match command.args.first().map(|word| word.text.as_str()) {
                 Some("init" | "add" | "remove" | "update") => {
-                    !["--dry-run", "--print", "--check", "--help", "-h"].into_iter().any(has)
+                    !command.has_any_arg(&["--dry-run", "--print", "--check", "--help", "-h"])
                 }
-                _ => has("--write") || has("--fix"),
+                _ => command.has_any_arg(&["--write", "--fix"]),
             }
     };
     script.commands.iter().find(writes).map_or_else(Outcome::pass, |command| {
@@ -91,7 +90,7 @@ fn outline(path: &Path, rule: &str) -> String {
 }
 
 fn refuse(project: &Project, path: &Path, protection: Option<Protection>) -> Outcome {
-    let Some(protection) = protection.filter(|it| !routine::is_throwaway(project, *it, path))
+    let Some(protection) = protection.filter(|it| !exceptions::is_throwaway(project, *it, path))
     else {
         return Outcome::pass();
     };
@@ -126,9 +125,18 @@ fn refuse(project: &Project, path: &Path, protection: Option<Protection>) -> Out
                 outline(path, rule)
             ))
         }
+        Protection::GitData if is_edited_by_hand(path) => deny("git-data", "is git's own data")
+            .instead(
+                "Use a file in the project, such as .gitignore, or ask the user to do this step.",
+            ),
         Protection::GitData => deny("git-data", "is git's own data")
             .instead("Use a git command instead, such as `git config`."),
         Protection::Lockfile { updated_by } => deny("lockfile", "is a generated lockfile")
             .instead(format!("Change the manifest, then run `{updated_by}`.")),
     })
+}
+
+/// No git command writes a hook or `info/exclude`.
+fn is_edited_by_hand(git_data: &Path) -> bool {
+    git_data.parent().is_some_and(|it| it.ends_with(".git/hooks") || it.ends_with(".git/info"))
 }

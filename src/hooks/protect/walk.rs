@@ -28,7 +28,7 @@ pub struct WalkEntry {
     pub is_folder: bool,
     pub is_link: bool,
     /// If not, neither it nor what it links to is protected.
-    pub is_suspect: bool,
+    pub is_candidate: bool,
 }
 
 impl WalkEntry {
@@ -60,9 +60,11 @@ pub struct Walker<'a> {
 
 /// Whether `path` is part of an installed dependency.
 pub fn is_in_package(path: &Path) -> bool {
-    let folders = path.parent().and_then(Path::parent);
-    folders
-        .is_some_and(|it| it.iter().any(|name| name == "node_modules" || name == "site-packages"))
+    path.ancestors().skip(2).any(holds_packages)
+}
+
+pub fn holds_packages(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || folder.ends_with("site-packages")
 }
 
 impl Walker<'_> {
@@ -127,13 +129,13 @@ impl Walker<'_> {
 
     fn start(&self, folder: &Path) -> WalkEntry {
         let real = paths::real(folder);
-        let is_suspect =
+        let is_candidate =
             folder.iter().chain(&real).any(|name| self.filter.matches(&name.to_string_lossy()));
-        WalkEntry { path: folder.to_owned(), is_folder: true, is_link: false, is_suspect }
+        WalkEntry { path: folder.to_owned(), is_folder: true, is_link: false, is_candidate }
     }
 
     fn list(&self, folder: &WalkEntry) -> impl Iterator<Item = WalkEntry> + use<'_> {
-        let is_in_suspect = folder.is_suspect;
+        let is_in_candidate = folder.is_candidate;
         let left = &self.budget.entries;
         if Instant::now() > self.budget.deadline {
             left.set(0);
@@ -144,14 +146,14 @@ impl Walker<'_> {
         listing.into_iter().flatten().flatten().take(left.get()).filter_map(move |entry| {
             left.set(left.get().saturating_sub(1));
             let (path, kind) = (entry.path(), entry.file_type().ok()?);
-            let is_suspect = is_in_suspect
+            let is_candidate = is_in_candidate
                 || kind.is_symlink()
                 || self.filter.matches(&path.file_name()?.to_string_lossy());
             Some(WalkEntry {
                 path,
                 is_folder: kind.is_dir(),
                 is_link: kind.is_symlink(),
-                is_suspect,
+                is_candidate,
             })
         })
     }

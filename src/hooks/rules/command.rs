@@ -37,7 +37,7 @@ pub fn is_named(command: &Command, words: &[String]) -> bool {
     match command.args.split_first() {
         _ if matches(&command.program, None, &command.args) => true,
         // `sh gradlew publish`
-        Some((script, args)) if matches!(&*command.program, "sh" | "bash" | "zsh") => {
+        Some((script, args)) if command.is_posix_shell() => {
             matches(&program_name(&script.text), None, args)
         }
         // A PowerShell alias, as it was typed.

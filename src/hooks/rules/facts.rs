@@ -143,12 +143,12 @@ impl Touched<'_> {
             let mut unmatched = HashMap::new();
             old.lines().for_each(|line| *unmatched.entry(line.trim()).or_insert(0) += 1);
             let new = edit.new_text();
-            let is_added = |line: &&str| {
-                unmatched
-                    .get_mut(line.trim())
-                    .filter(|left| **left > 0)
-                    .map(|left| *left -= 1)
-                    .is_none()
+            let is_added = |line: &&str| match unmatched.get_mut(line.trim()) {
+                Some(left @ 1..) => {
+                    *left -= 1;
+                    false
+                }
+                _ => true,
             };
             new.lines().filter(is_added).collect::<Vec<_>>().join("\n")
         })

@@ -146,7 +146,7 @@ impl<'a> CustomRule<'a> {
         // With `path`, only what goes into those files counts, not the rest of the command.
         let looks_at_texts = !names_path || facts.is_other_tool;
         let texts = || facts.texts.iter().filter(|_| looks_at_texts).map(AsRef::as_ref);
-        // With `command`, it has had its say.
+        // With `command`, `unless` has been applied to each command already.
         let unless = if names_command { None } else { options.regex(&UNLESS)? };
         if !options.is_set(&MATCHES)
             && let Some(unless) = &unless
@@ -206,7 +206,7 @@ impl<'a> CustomRule<'a> {
                     continue;
                 }
 
-                if !unless.as_ref().is_some_and(|it| it.is_match(&spelt_out(command)))
+                if !unless.as_ref().is_some_and(|it| it.is_match(&as_plain_text(command)))
                     && self.holds_on(facts, || facts.heads_of(script, index, &project.cwd))
                 {
                     return Ok(Some(entry.to_owned()));
@@ -254,7 +254,7 @@ impl<'a> CustomRule<'a> {
 }
 
 /// Its words without their quotes, after the variables that are set for it.
-fn spelt_out(command: &Command) -> String {
+fn as_plain_text(command: &Command) -> String {
     let variables = command.env.iter().map(|(name, value)| format!("{name}={}", value.text));
     let words = [&command.name].into_iter().chain(&command.args).map(|word| word.text.clone());
     variables.chain(words).collect::<Vec<_>>().join(" ")

@@ -41,7 +41,7 @@ pub(super) fn first_commands(source: &str, length: usize) -> &str {
     if source.len() <= length { source } else { &source[..split(source, length).1] }
 }
 
-/// The segments in the first `enough` bytes, with the rest of their last command, and their length.
+/// Splits commands off until `enough` bytes are read, and returns them with the length read.
 fn split(source: &str, enough: usize) -> (Vec<RawCommand<'_>>, usize) {
     let (mut done, mut current) = (Vec::new(), RawCommand::default());
     let mut heredocs: Vec<(usize, Heredoc)> = Vec::new();
@@ -129,6 +129,16 @@ pub(super) fn assignment(source: &str) -> Option<(&str, &str, &str)> {
     let valid = !name.is_empty() && !name.starts_with(|first: char| first.is_ascii_digit());
     (valid && (matches!(operator, "" | "+") || operator.starts_with('[')))
         .then_some((name, operator, value))
+}
+
+/// Whether the builtin takes assignments for its arguments.
+pub(super) fn declares(name: &str) -> bool {
+    matches!(name, "export" | "local" | "declare" | "typeset" | "readonly")
+}
+
+/// The inside of `${…}` as the variable's name and what is done to it.
+pub(super) fn split_parameter(inside: &str) -> (&str, &str) {
+    inside.split_at(name_length(inside).max(usize::from(inside.starts_with(['@', '*']))))
 }
 
 pub(super) fn name_length(text: &str) -> usize {

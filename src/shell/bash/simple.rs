@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lexer::{RawRedirect, assignment, name_length};
+use super::lexer::{RawRedirect, assignment, declares, name_length};
 use super::scan::HeredocStyle;
 use super::words;
 use crate::shell::machine::{Machine, WriteMode};
@@ -45,7 +45,7 @@ pub(super) fn redirected(
         return output;
     }
     let mut targets = reads.iter().chain(writes.iter().map(|(file, ..)| file));
-    machine.script.dynamic |=
+    machine.script.is_dynamic |=
         !targets.all(|it| it.text.starts_with("/dev/") && is_stream(&it.text));
     std::mem::swap(&mut machine.cwd, &mut cwd);
     machine.attribute_to(index);
@@ -71,8 +71,7 @@ pub(super) fn run(
 ) -> Word {
     let (assignments, sources) =
         sources.split_at(sources.iter().take_while(|source| assignment(source).is_some()).count());
-    let declares =
-        matches!(sources.first(), Some(&("export" | "local" | "declare" | "typeset" | "readonly")));
+    let declares = sources.first().is_some_and(|name| declares(name));
     let exports = declares && (sources[0] == "export" || sources.contains(&"-x"));
     if declares && matches!(sources[0], "local" | "declare" | "typeset") {
         make_local(machine, &sources[1..]);
@@ -96,7 +95,7 @@ pub(super) fn run(
     if exports {
         mark_as_loads(machine, before);
     }
-    machine.script.dynamic |= declares || !words.iter().all(|word| word.known);
+    machine.script.is_dynamic |= declares || !words.iter().all(|word| word.known);
     redirected(machine, redirects, stdin, |machine, stdin| {
         let (mark, prefix) = (machine.variables.mark(), !words.is_empty());
         for source in assignments {
@@ -141,10 +140,10 @@ fn mark_as_loads(machine: &mut Machine, (first_command, first_effect): (usize, u
 
 fn assign<'s>(machine: &mut Machine, source: &'s str) -> Option<&'s str> {
     let (name, operator, source) = assignment(source)?;
-    machine.script.dynamic = true;
+    machine.script.is_dynamic = true;
     let array = source.strip_prefix('(').map(|items| items.strip_suffix(')').unwrap_or(items));
     let mut value = match array {
-        Some(items) => Word::list(words::split(machine, items)).spelled(source),
+        Some(items) => Word::list(words::split(machine, items)).or_spelling(source),
         None => words::single(machine, source),
     };
     // One that is the whole value is plainly there for its output.

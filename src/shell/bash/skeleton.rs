@@ -60,19 +60,14 @@ fn hidden_parts(source: &str) -> Option<Vec<&str>> {
                 parts.push(word);
             }
         }
-        parts.extend(
-            segment
-                .redirects
-                .iter()
-                .map(|redirect| match *redirect {
-                    RawRedirect::Heredoc(body, _) => body.strip_suffix('\n').unwrap_or(body),
-                    RawRedirect::Input(target)
-                    | RawRedirect::HereString(target)
-                    | RawRedirect::Duplicate(target)
-                    | RawRedirect::Output { target, .. } => target,
-                })
-                .filter(|part| *part != "!"),
-        );
+        let targets = segment.redirects.iter().map(|redirect| match *redirect {
+            RawRedirect::Heredoc(body, _) => body.strip_suffix('\n').unwrap_or(body),
+            RawRedirect::Input(target)
+            | RawRedirect::HereString(target)
+            | RawRedirect::Duplicate(target)
+            | RawRedirect::Output { target, .. } => target,
+        });
+        parts.extend(targets.filter(|part| *part != "!"));
     }
     Some(parts)
 }

@@ -81,7 +81,7 @@ impl<'s> Syntax<'s> {
             previous.insert(machine.statement_start()).has_fallback = has_fallback(statement);
             output.append(
                 if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
-                    machine.script.dynamic = true;
+                    machine.script.is_dynamic = true;
                     self.forked(machine, statement, stdin)
                 } else {
                     self.statement(machine, statement, stdin)
@@ -112,7 +112,7 @@ impl<'s> Syntax<'s> {
             let output = match &statement.command {
                 ast::Command::Binary(binary) => self.chain(machine, binary, stdin),
                 ast::Command::Compound(compound) => {
-                    machine.script.dynamic = true;
+                    machine.script.is_dynamic = true;
                     machine
                         .nested(|machine| self.compound(machine, compound, statement.span, stdin))
                 }
@@ -147,10 +147,9 @@ impl<'s> Syntax<'s> {
             }
             kind => RawRedirect::Output {
                 target,
-                mode: if kind == ast::RedirectKind::Append {
-                    WriteMode::Append
-                } else {
-                    WriteMode::Replace
+                mode: match kind {
+                    ast::RedirectKind::Append => WriteMode::Append,
+                    _ => WriteMode::Replace,
                 },
                 stdout: redirect.fd.is_none_or(|descriptor| descriptor == 1),
             },
@@ -218,26 +217,18 @@ impl<'s> Syntax<'s> {
             Compound::BraceGroup(body) => return self.sequence(machine, body, stdin),
             Compound::Coproc(coproc) => return self.forked(machine, &coproc.body, None),
             Compound::Time(time) => {
-                return time
-                    .command
-                    .as_ref()
-                    .map(|timed| self.statement(machine, timed, stdin))
-                    .unwrap_or_default();
+                let timed = time.command.as_ref().map(|it| self.statement(machine, it, stdin));
+                return timed.unwrap_or_default();
             }
             Compound::For(each) => {
                 let name = each.targets.first().map_or("", |target| self.text(target.span));
-                return self.each(machine, name, each.words.as_deref(), &each.body, stdin);
+                return self.for_loop(machine, name, each.words.as_deref(), &each.body, stdin);
             }
             Compound::Select(select) => {
-                return self.each(
-                    machine,
-                    &select.variable,
-                    Some(&select.words),
-                    &select.body,
-                    stdin,
-                );
+                let items = Some(&select.words[..]);
+                return self.for_loop(machine, &select.variable, items, &select.body, stdin);
             }
-            Compound::If(branch) => return self.choose(machine, branch, stdin),
+            Compound::If(branch) => return self.if_statement(machine, branch, stdin),
             Compound::While(repeat) => {
                 self.sequence(machine, &repeat.condition, stdin);
                 branches.push(&repeat.body);
@@ -277,7 +268,13 @@ impl<'s> Syntax<'s> {
         output
     }
 
-    fn choose(self, machine: &mut Machine, choice: &ast::IfCommand, stdin: Option<&Word>) -> Word {
+    fn if_statement(
+        self,
+        machine: &mut Machine,
+        choice: &ast::IfCommand,
+        stdin: Option<&Word>,
+    ) -> Word {
+        let start = machine.script.commands.len();
         self.sequence(machine, &choice.condition, stdin);
         let absent = self.absent_after(machine, &choice.condition);
         let branch = |machine: &mut Machine, body| {
@@ -285,6 +282,7 @@ impl<'s> Syntax<'s> {
         };
         let mut output =
             machine.assuming_absent(absent.on_success, |it| branch(it, &choice.then_branch));
+        machine.resume_on_failure(start);
         let others = choice.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
         for other in others.chain(&choice.else_branch) {
             output
@@ -293,7 +291,7 @@ impl<'s> Syntax<'s> {
         output
     }
 
-    fn each(
+    fn for_loop(
         self,
         machine: &mut Machine,
         name: &str,

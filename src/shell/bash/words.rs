@@ -118,7 +118,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
     }
 
     fn substitute(&mut self, code: &str, spelling: &str) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         // `$(< file)` is short for `$(cat < file)`.
         let long = code.trim_start().starts_with('<').then(|| format!("cat {code}"));
         let code = long.as_deref().unwrap_or(code);
@@ -132,13 +132,13 @@ impl<'m, 'a> Expansion<'m, 'a> {
 
     /// An expansion whose value is not worked out. The substitutions inside it still run.
     fn unknown(&mut self, inside: &str, spelling: &str) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         self.machine.nested(|machine| text(machine, inside));
         Word::unknown(spelling)
     }
 
     fn lookup(&mut self, name: &str, spelling: &str) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         let value = match (name, name.parse::<usize>()) {
             ("*", _) => self.machine.variable(ARGUMENTS),
             (_, Ok(position @ 1..)) => {
@@ -151,8 +151,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
     }
 
     fn parameter(&mut self, inside: &str, spelling: &str) -> Word {
-        let (name, operation) =
-            inside.split_at(name_length(inside).max(usize::from(inside.starts_with(['@', '*']))));
+        let (name, operation) = lexer::split_parameter(inside);
         let value = self.lookup(name, spelling);
         let plain = |pattern: &str| {
             value.known && !pattern.contains(['*', '?', '[', '$', '`', '\\', '"', '\'', '%', '#'])

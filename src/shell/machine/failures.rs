@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Machine, StatementStart};
+use super::Machine;
 use crate::paths;
 use crate::shell::model::{Command, Word};
 
@@ -14,6 +14,14 @@ const ONLY_LOOKS_OR_DELETES: &[&str] = &[
     "true", "sleep", "popd", "write-host", "write-output", "get-location", "get-childitem",
     "get-content", "remove-item", "pop-location",
 ];
+
+/// Where the shell stood before a statement.
+pub struct StatementStart {
+    cwd: Option<Rc<Path>>,
+    first_command: usize,
+    /// The statement goes on with `||`, which may deal with a failure.
+    pub has_fallback: bool,
+}
 
 impl Machine<'_> {
     pub fn statement_start(&self) -> StatementStart {
@@ -65,11 +73,14 @@ impl Machine<'_> {
         let decisive =
             if before.has_fallback { commands.len() } else { before.first_command + cd + 1 };
         let is_function = |command: &Command| self.functions.contains_key(&command.program);
-        self.idle +=
-            commands.iter().skip(self.idle).take_while(|it| is_idle(it) || is_function(it)).count();
+        self.inert_commands += commands
+            .iter()
+            .skip(self.inert_commands)
+            .take_while(|it| cannot_affect_cd(it) || is_function(it))
+            .count();
         let stops = self.context.exits_on_error
             || self.variables.get("erroractionpreference").is_some_and(is_stop);
-        if self.idle >= decisive && !stops && !is_there(&self.cwd) {
+        if self.inert_commands >= decisive && !stops && !is_there(&self.cwd) {
             let mut earlier = [self.previous_dir.clone(), before.cwd].into_iter();
             self.cwd = earlier.find(is_there).unwrap_or_else(|| self.cwd.clone());
         }
@@ -77,7 +88,7 @@ impl Machine<'_> {
 }
 
 /// Whether the command neither makes a folder, nor tests for one, nor has a failure end the script.
-fn is_idle(command: &Command) -> bool {
+fn cannot_affect_cd(command: &Command) -> bool {
     match command.program.as_str() {
         // A shell that is still running has no arguments on record yet.
         "sh" | "bash" | "pwsh" | "powershell" => {
@@ -85,9 +96,7 @@ fn is_idle(command: &Command) -> bool {
             command.args.is_empty() || command.args.iter().any(takes_code)
         }
         "cmd" | "set" => true,
-        "git" => command.git().is_some_and(|git| {
-            matches!(git.subcommand.as_str(), "status" | "log" | "diff" | "show")
-        }),
+        "git" => command.git().is_some_and(|git| git.only_looks()),
         program if CHANGES_FOLDER.contains(&program) => !command.args.iter().skip(1).any(is_stop),
         program => ONLY_LOOKS_OR_DELETES.contains(&program),
     }

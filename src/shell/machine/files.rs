@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::path::{Component, PathBuf};
 
-use super::{Depth, Machine, WriteMode};
+use super::Machine;
 use crate::paths;
 use crate::shell::model::{
     Access, Command, Dialect, Effect, Origin, ParsedOptions, Word, has_wildcards, is_stream,
@@ -87,7 +87,7 @@ impl Machine<'_> {
             return Word::opaque();
         };
         let Some(writes) = self.files.get(&path).filter(|_| !self.stopped()) else {
-            return Word::opaque_from(Origin::File(path));
+            return Word::opaque_from(Origin::File(path.into()));
         };
         let writes = writes.iter().map(|&index| &self.script.effects[index]);
         // What was there before the first append is not known.
@@ -118,11 +118,8 @@ impl Machine<'_> {
             return None;
         }
         let path = path.map(|path| self.through_links(path, kind, word));
-        self.charge(
-            size_of::<Effect>()
-                + word.size()
-                + path.as_ref().map_or(0, |path| path.as_os_str().len()),
-        );
+        let path_size = path.as_ref().map_or(0, |path| path.as_os_str().len());
+        self.charge(size_of::<Effect>() + word.size() + path_size);
         if let Some(path) = path.as_ref().filter(|_| kind.changes_content()) {
             self.files.remove(path);
         }
@@ -184,10 +181,10 @@ impl Machine<'_> {
     pub fn write(&mut self, file: &Word, mut content: Word, mode: WriteMode) {
         let append = mode == WriteMode::Append;
         self.charge(content.size());
-        let is_telling = !content.is_opaque() || content.origin == Origin::Download;
+        let is_worth_keeping = !content.is_opaque() || content.origin == Origin::Download;
         // The code in `>(…)` was followed when its word was expanded, but with no input yet.
         if let Some(code) = file.text.strip_prefix(">(").and_then(|rest| rest.strip_suffix(')'))
-            && is_telling
+            && is_worth_keeping
             && !file.known
         {
             self.isolated(|machine| machine.read(code, Dialect::Bash, Some(&content)));
@@ -197,20 +194,27 @@ impl Machine<'_> {
         let Some(effect) = self.touch(Access::Write, file) else { return };
         content.text.shrink_to_fit();
         (effect.content, effect.append) = (Some(content), append);
-        if let Some(path) = effect.path.clone().filter(|_| is_telling) {
+        if let Some(path) = effect.path.clone().filter(|_| is_worth_keeping) {
             let mut writes = earlier.unwrap_or_default();
             writes.push(index);
             self.files.insert(path, writes);
         }
     }
 
-    /// Puts the next effects down to the command recorded at `index`, or else to an empty one.
+    /// Gives the next effects to the command at `index`. If there is none, an empty one is recorded.
     pub fn attribute_to(&mut self, index: usize) {
         if index >= self.script.commands.len() {
             self.call(vec![Word::default()], None);
         }
         self.context.command = index;
     }
+}
+
+/// How much of a folder a command affects.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Itself,
+    Recursive,
 }
 
 impl Depth {
@@ -220,6 +224,12 @@ impl Depth {
             options.value("directories").is_some_and(|action| action.text.starts_with("rec"));
         if options.has("recursive") || by_grep { Self::Recursive } else { Self::Itself }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WriteMode {
+    Replace,
+    Append,
 }
 
 impl WriteMode {

@@ -2,8 +2,16 @@
 
 use std::mem::take;
 
-use super::{ARGUMENTS, Function, Machine};
+use super::{ARGUMENTS, Machine};
 use crate::shell::model::{Command, Dialect, Script, Word};
+
+/// A function that the script defines. Its body is kept as text and read at each call.
+pub(super) struct Function {
+    body: String,
+    dialect: Dialect,
+    called: bool,
+    running: bool,
+}
 
 impl Machine<'_> {
     /// Follows a command into the function or the program of its name.
@@ -26,7 +34,7 @@ impl Machine<'_> {
 
     /// The body is followed at the end if nothing has called it by then.
     pub fn define(&mut self, name: String, body: &str, dialect: Dialect) {
-        self.script.dynamic = true;
+        self.script.is_dynamic = true;
         self.defined.push(name.clone());
         let function = Function { body: body.to_owned(), dialect, called: false, running: false };
         let replaced = self
@@ -55,10 +63,11 @@ impl Machine<'_> {
             take(&mut self.files),
             self.previous_dir.clone(),
             take(&mut self.pushed_dirs),
-            self.idle,
+            self.inert_commands,
         );
         let output = self.isolated(inner);
-        (self.functions, self.files, self.previous_dir, self.pushed_dirs, self.idle) = kept;
+        (self.functions, self.files, self.previous_dir, self.pushed_dirs, self.inert_commands) =
+            kept;
         self.script.commands.truncate(lengths.0);
         self.script.effects.truncate(lengths.1);
         self.script.queries.truncate(lengths.2);

@@ -1,8 +1,15 @@
 //! Copies, moves and links, as effects on their two ends.
 
-use super::{Depth, Machine, Transfer, WriteMode};
+use super::{Depth, Machine, WriteMode};
 use crate::paths;
 use crate::shell::model::{Access, ParsedOptions, Word, file_name};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Transfer {
+    Copy(Depth),
+    Move,
+    Link,
+}
 
 impl Machine<'_> {
     /// Reads the operands as `cp`, `mv`, `ln` and `rsync` do.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Machine;
 use crate::shell::model::Word;
 
 /// Holds the positional parameters, from `$1` on.
@@ -76,5 +77,31 @@ impl Variables {
     fn store(&mut self, name: &str, variable: Binding) {
         let old = self.values.insert(name.to_owned(), variable);
         self.journal.push((name.to_owned(), old));
+    }
+}
+
+impl Machine<'_> {
+    /// A variable that the script set, or one that every machine has.
+    pub fn variable(&mut self, name: &str) -> Option<Word> {
+        if let Some(value) = self.variables.get(name).cloned() {
+            self.charge(value.size());
+            return (!self.stopped()).then_some(value);
+        }
+        let path = match name {
+            _ if self.context.remote => return None,
+            "HOME" | "USERPROFILE" => self.home?.to_owned(),
+            "LOCALAPPDATA" => self.home?.join("AppData/Local"),
+            "APPDATA" => self.home?.join("AppData/Roaming"),
+            "USER" | "USERNAME" | "LOGNAME" => self.home?.file_name()?.into(),
+            "PWD" => self.cwd.as_deref()?.to_owned(),
+            "TMPDIR" | "TEMP" | "TMP" => std::env::temp_dir(),
+            "IFS" => " \t\n".into(),
+            "SYSTEMDRIVE" => "C:".into(),
+            "SYSTEMROOT" | "WINDIR" => r"C:\Windows".into(),
+            "PROGRAMFILES" => r"C:\Program Files".into(),
+            "PROGRAMDATA" => r"C:\ProgramData".into(),
+            _ => return None,
+        };
+        Some(Word::literal(path.to_string_lossy()))
     }
 }

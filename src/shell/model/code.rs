@@ -6,7 +6,7 @@ pub enum Language {
     PowerShell,
     Python,
     JavaScript,
-    /// And Ruby and PHP, in which backticks run a command too.
+    /// Also Ruby and PHP, in which backticks run a command too.
     Perl,
     Other,
 }
@@ -27,7 +27,7 @@ impl Language {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TokenKind {
-    /// Or a number.
+    /// An identifier or a number.
     Name,
     Text,
     /// A string that is run as a command.

@@ -11,6 +11,13 @@ use super::word::Word;
 const GLOBAL_OPTIONS: &str =
     "C= c= git-dir= work-tree= namespace= config-env= attr-source= super-prefix=";
 
+/// Subcommands that change nothing, whatever their arguments.
+const LOOKING: &[&str] = &[
+    "blame", "cat-file", "check-ignore", "describe", "diff", "diff-tree", "for-each-ref", "grep",
+    "help", "log", "ls-files", "ls-remote", "ls-tree", "merge-base", "rev-list", "rev-parse",
+    "shortlog", "show", "show-ref", "status", "version",
+];
+
 #[derive(Clone, Debug)]
 pub struct Git {
     /// Lower case, with an alias from the command line resolved.
@@ -72,6 +79,10 @@ impl Git {
         resolve(word, self.dir.as_deref(), self.dialect)
     }
 
+    pub fn only_looks(&self) -> bool {
+        LOOKING.contains(&self.subcommand.as_str())
+    }
+
     pub fn commit(&self) -> Option<Commit> {
         (self.subcommand == "commit").then(|| Commit::read(&self.args))
     }
@@ -104,14 +115,9 @@ fn settings(command: &Command, globals: &ParsedOptions) -> Vec<(String, Word)> {
         );
     }
     settings.extend(globals.values("c").map(pair));
-    settings.extend(globals.values("config-env").map(pair).map(|(key, variable)| {
-        (
-            key,
-            command
-                .env(&variable.text)
-                .cloned()
-                .unwrap_or_else(|| Word::unknown(format!("${}", variable.text))),
-        )
-    }));
+    for (key, variable) in globals.values("config-env").map(pair) {
+        let value = command.env(&variable.text).cloned();
+        settings.push((key, value.unwrap_or_else(|| Word::unknown(format!("${}", variable.text)))));
+    }
     settings
 }

@@ -6,8 +6,8 @@ mod escapes;
 mod git;
 mod names;
 mod options;
+mod read_filter;
 mod script;
-mod sweep;
 mod word;
 
 pub use commit::Commit;
@@ -15,6 +15,7 @@ pub use escapes::unescape;
 pub use git::Git;
 pub use names::*;
 pub use options::ParsedOptions;
+pub use read_filter::ReadFilter;
+pub(super) use read_filter::{GIT_GREP, GREP, RIPGREP, searched};
 pub use script::*;
-pub(super) use sweep::{GIT_GREP, GREP, RIPGREP, searched};
 pub use word::*;

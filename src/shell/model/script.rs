@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::names::{Dialect, resolve};
+use super::names::{Dialect, POSIX_SHELLS, resolve};
 use super::options::ParsedOptions;
 use super::word::{Origin, Word};
 
@@ -30,7 +30,7 @@ pub struct Script {
     /// The parser refused the text, so the commands are a conservative reading of it.
     pub rejected: bool,
     /// The text holds more than literal commands in lists and pipes.
-    pub(crate) dynamic: bool,
+    pub(crate) is_dynamic: bool,
     /// The indexes of the effects that write each file.
     writes: OnceCell<BTreeMap<PathBuf, Vec<usize>>>,
 }
@@ -39,7 +39,7 @@ impl Script {
     /// The commands that stand in the text itself, if there is nothing else to it: no
     /// substitution, variable, assignment, redirection to a file, background job or compound.
     pub fn only_literal_commands(&self) -> Option<Vec<&Command>> {
-        let is_literal = !(self.dynamic || self.rejected || self.limit.is_some());
+        let is_literal = !(self.is_dynamic || self.rejected || self.limit.is_some());
         is_literal.then(|| self.commands.iter().filter(|command| !command.wrapped).collect())
     }
 
@@ -97,6 +97,14 @@ impl Command {
     /// Whether a cmdlet is told only to say what it would do.
     pub fn is_what_if(&self) -> bool {
         ParsedOptions::cmdlet(&self.args, "wi|whatif").has("whatif")
+    }
+
+    pub fn is_posix_shell(&self) -> bool {
+        POSIX_SHELLS.contains(&self.program.as_str())
+    }
+
+    pub fn has_any_arg(&self, texts: &[&str]) -> bool {
+        self.args.iter().any(|arg| texts.contains(&arg.text.as_str()))
     }
 
     pub fn env(&self, name: &str) -> Option<&Word> {
@@ -166,7 +174,7 @@ impl Effect {
     pub fn guesses(&self, command: &Command) -> Vec<Self> {
         let words = match &self.word.origin {
             _ if self.word.known => return Vec::new(),
-            Origin::List(items) => items.clone(),
+            Origin::List(items) => items.to_vec(),
             _ => Vec::from_iter(self.word.by_default()),
         };
         let on =

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::read_filter::ReadFilter;
+
 /// Stands for the output of a program that the model cannot predict.
 const OPAQUE: &str = "$(…)";
 
@@ -19,7 +21,7 @@ pub struct Word {
     pub origin: Origin,
 }
 
-/// What is known about unknown text.
+/// What is known about unknown text. Every word has one, so each payload is a single pointer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Origin {
     #[default]
@@ -27,32 +29,21 @@ pub enum Origin {
     /// Some of it comes from the network.
     Download,
     /// It is the content of this file, as in `$(cat notes.txt)` or `< notes.txt`.
-    File(PathBuf),
+    File(Rc<PathBuf>),
     /// It lists these items, as `find`, `Get-ChildItem` and PowerShell arrays do.
-    List(Vec<Word>),
+    List(Rc<Vec<Word>>),
     /// It is a wildcard that leaves out what these patterns match, as `find -not -path` does. They
     /// are matched against `/` and the path below the searched folder, and `*` takes in slashes.
-    Except(Vec<String>),
+    Except(Rc<Vec<String>>),
     /// It names files that a search picks, as `grep -l` and `git ls-files` do.
     Listing(Rc<FileListing>),
 }
 
-/// The files that `sweep` finds at or below `roots`, which may hold wildcards.
+/// The files that `filter` finds at or below `roots`, which may hold wildcards.
 #[derive(Debug, PartialEq)]
 pub struct FileListing {
     pub roots: Vec<PathBuf>,
-    pub sweep: Sweep,
-}
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Sweep {
-    /// Only lines that match one of these expressions are shown. Empty if that cannot be known.
-    pub expressions: Vec<String>,
-    /// Patterns for the only files that are read, if any are given.
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
-    pub skips_ignored: bool,
-    pub skips_dotfiles: bool,
+    pub filter: ReadFilter,
 }
 
 impl Default for Word {
@@ -66,7 +57,7 @@ impl Word {
         Self { text: text.into(), known: true, glob: false, origin: Origin::Plain }
     }
 
-    pub(crate) fn unknown(spelling: impl Into<String>) -> Self {
+    pub fn unknown(spelling: impl Into<String>) -> Self {
         Self { known: false, ..Self::literal(spelling) }
     }
 
@@ -80,7 +71,7 @@ impl Word {
     }
 
     pub(crate) fn list(items: Vec<Self>) -> Self {
-        Self::opaque_from(Origin::List(items))
+        Self::opaque_from(Origin::List(Rc::new(items)))
     }
 
     /// One value as itself, and any other number of them as a flat list.
@@ -106,7 +97,7 @@ impl Word {
         text
     }
 
-    /// A filtered list no longer holds all of a folder, which `?*` says in place of `*`.
+    /// Turns `folder/*` into `folder/?*`, which is how the model spells "some of the files there".
     pub(crate) fn narrowed(&self) -> Self {
         match self.text.strip_suffix("/*") {
             Some(folder) if self.glob => self.with_text(format!("{folder}/?*")),
@@ -125,26 +116,31 @@ impl Word {
     }
 
     /// It starts with known text, and each unknown part is spelt as the substitution that gives it.
-    pub(crate) fn is_spelt_out(&self) -> bool {
+    pub(crate) fn shows_substitutions(&self) -> bool {
         let starts_known = self.text.starts_with(char::is_alphanumeric);
         starts_known && self.text.contains("$(") && !self.text.contains(OPAQUE)
     }
 
     /// Gives wholly unknown text the spelling of the expression that produced it.
-    pub(crate) fn spelled(mut self, spelling: &str) -> Self {
+    pub(crate) fn or_spelling(mut self, spelling: &str) -> Self {
         if self.is_opaque() {
             spelling.clone_into(&mut self.text);
         }
         self
     }
 
-    /// A part or variant of this word, known as well as the whole.
+    /// Other text with the same origin, which is known if this word is.
     pub(crate) fn with_text(&self, text: impl Into<String>) -> Self {
         let origin = match self.origin {
             Origin::List(_) => Origin::Plain,
             ref other => other.clone(),
         };
         Self { text: text.into(), known: self.known, glob: self.glob, origin }
+    }
+
+    /// The text as Bash code that gives it back.
+    pub fn in_single_quotes(&self) -> String {
+        format!("'{}'", self.text.replace('\'', r"'\''"))
     }
 
     /// Makes the word's wildcards active, if it has any.

@@ -79,12 +79,8 @@ impl<'c> Cmdlet<'c, '_> {
             CmdletKind::Object => {
                 let class = self.bind("typename")?.text.to_ascii_lowercase();
                 let arguments = self.bind("argumentlist")?.items();
-                return dotnet::call(
-                    self.machine,
-                    class.trim_start_matches("system."),
-                    "new",
-                    arguments,
-                );
+                let class = class.trim_start_matches("system.");
+                return dotnet::call(self.machine, class, "new", arguments);
             }
             CmdletKind::List => {
                 let folders = self.paths().or_else(|| input.map(|input| input.items().to_vec()));
@@ -109,14 +105,9 @@ impl<'c> Cmdlet<'c, '_> {
             }
             CmdletKind::Print if self.command.args.is_empty() => return input.cloned(),
             CmdletKind::Print => {
-                return Some(Word::flatten(
-                    self.options
-                        .value("inputobject")
-                        .into_iter()
-                        .chain(self.operands.by_ref())
-                        .cloned()
-                        .collect(),
-                ));
+                let values =
+                    self.options.value("inputobject").into_iter().chain(&mut self.operands);
+                return Some(Word::flatten(values.cloned().collect()));
             }
             CmdletKind::Filter => return Some(Word::flatten(filter::items(self.command, input?))),
             CmdletKind::ForEach => {
@@ -128,19 +119,13 @@ impl<'c> Cmdlet<'c, '_> {
             }
             CmdletKind::Start => self.start()?,
             CmdletKind::Download => {
+                let download = Word::opaque_from(Origin::Download);
                 for file in self.options.values("outfile") {
-                    self.machine.write(
-                        file,
-                        Word::opaque_from(Origin::Download),
-                        WriteMode::Replace,
-                    );
+                    self.machine.write(file, download.clone(), WriteMode::Replace);
                 }
-                self.touch(
-                    Access::Read,
-                    self.options.value("infile").cloned().as_slice(),
-                    Depth::Itself,
-                );
-                return Some(Word::opaque_from(Origin::Download));
+                let sent = self.options.value("infile").cloned();
+                self.touch(Access::Read, sent.as_slice(), Depth::Itself);
+                return Some(download);
             }
             CmdletKind::Search => {}
         }

@@ -42,7 +42,7 @@ impl PowerShellReader<'_, '_, '_> {
                 break;
             } else if self.cursor.eat("--% ") {
                 let verbatim = self.cursor.take_while(|next| !"\n|".contains(next));
-                self.machine.script.dynamic = true;
+                self.machine.script.is_dynamic = true;
                 args.extend(split_windows_line(&Word::literal(verbatim)));
             } else if self
                 .cursor
@@ -60,7 +60,7 @@ impl PowerShellReader<'_, '_, '_> {
             output = self.call(name, args, input);
         }
         for (arrow, file) in redirects {
-            self.machine.script.dynamic = true;
+            self.machine.script.is_dynamic = true;
             let content = if arrow.starts_with(['>', '1', '*']) {
                 std::mem::take(&mut output)
             } else {
@@ -130,7 +130,7 @@ impl PowerShellReader<'_, '_, '_> {
     pub(super) fn argument(&mut self, input: Option<&Word>) -> Word {
         let (start, rest) = (self.cursor.at, self.cursor.rest());
         if let Some(input) = input.filter(|_| rest.starts_with('{')) {
-            return self.block_for_each("_", input).spelled(self.cursor.since(start));
+            return self.block_for_each("_", input).or_spelling(self.cursor.since(start));
         }
         let literal = rest.strip_prefix('@').unwrap_or(rest);
         if literal.starts_with(['(', '{', '\'', '"'])

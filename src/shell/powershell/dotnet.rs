@@ -23,12 +23,8 @@ pub(super) fn member(
             if member == "delete" && (value.glob || matches!(value.origin, Origin::List(_))) =>
         {
             for item in value.items() {
-                call(
-                    machine,
-                    "io.directory",
-                    member,
-                    &[std::slice::from_ref(item), arguments].concat(),
-                );
+                let arguments = [std::slice::from_ref(item), arguments].concat();
+                call(machine, "io.directory", member, &arguments);
             }
             None
         }
@@ -81,20 +77,14 @@ pub(super) fn call(
         } else {
             Word::opaque()
         };
-        machine.write(
-            first,
-            content,
-            if starts(&["append"]) { WriteMode::Append } else { WriteMode::Replace },
-        );
+        let mode = if starts(&["append"]) { WriteMode::Append } else { WriteMode::Replace };
+        machine.write(first, content, mode);
     } else if method == "delete" {
         let recursive = rest.first().is_some_and(|recursive| recursive.text != "$false");
         machine.touch(Access::Delete, first)?.recursive = recursive;
     } else if starts(&["copy", "move", "replace"]) {
-        machine.transfer(
-            &[first],
-            rest.first()?,
-            if method == "copy" { Transfer::Copy(Depth::Itself) } else { Transfer::Move },
-        );
+        let how = if method == "copy" { Transfer::Copy(Depth::Itself) } else { Transfer::Move };
+        machine.transfer(&[first], rest.first()?, how);
     }
     None
 }

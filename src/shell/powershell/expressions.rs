@@ -1,5 +1,7 @@
 //! PowerShell's expression mode. Strings, lists and `+` are worked out; other values are unknown.
 
+use std::rc::Rc;
+
 use super::cursor::DASHES;
 use super::dotnet;
 use super::reader::PowerShellReader;
@@ -7,7 +9,7 @@ use crate::shell::model::{Origin, Word};
 
 impl PowerShellReader<'_, '_, '_> {
     pub(super) fn expression(&mut self) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         let (mut items, mut value, mut operator) = (Vec::new(), None::<Word>, "");
         let mut variable = None;
         while !self.machine.stopped()
@@ -75,7 +77,7 @@ impl PowerShellReader<'_, '_, '_> {
                 ("+=", Some(old)) => add(old, new),
                 _ => Word::opaque(),
             }
-            .spelled(&format!("${key}"));
+            .or_spelling(&format!("${key}"));
             if key.contains(|letter: char| letter.is_ascii_uppercase()) {
                 self.machine.variables.export(&key, value);
             } else {
@@ -118,7 +120,7 @@ impl PowerShellReader<'_, '_, '_> {
                 Some(self.cursor.name()).filter(|name| !name.is_empty()).map(Word::literal)
             })?,
         };
-        Some(self.members(value, class).spelled(self.cursor.since(start)))
+        Some(self.members(value, class).or_spelling(self.cursor.since(start)))
     }
 
     fn members(&mut self, mut value: Word, mut class: Option<String>) -> Word {
@@ -206,7 +208,7 @@ impl PowerShellReader<'_, '_, '_> {
 
 fn add(mut left: Word, right: Word) -> Word {
     match &mut left.origin {
-        Origin::List(items) => items.extend_from_slice(right.items()),
+        Origin::List(items) => Rc::make_mut(items).extend_from_slice(right.items()),
         _ => left.append(right),
     }
     left

@@ -154,7 +154,7 @@ impl PowerShellReader<'_, '_, '_> {
             let value = given.or_else(|| (!is_switch).then(|| positional.next())?).or(default);
             self.machine
                 .variables
-                .set(&name, value.unwrap_or_else(Word::opaque).spelled(&format!("${name}")));
+                .set(&name, value.unwrap_or_else(Word::opaque).or_spelling(&format!("${name}")));
         }
         drop(positional);
         self.machine.variables.set("args", Word::list(rest));

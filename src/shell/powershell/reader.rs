@@ -65,7 +65,7 @@ impl<'s> PowerShellReader<'_, '_, 's> {
         scope: impl FnOnce(&mut Machine, &mut dyn FnMut(&mut Machine) -> Word) -> Word,
         mut inner: impl FnMut(&mut PowerShellReader<'_, '_, 's>) -> Word,
     ) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         let cursor = &mut self.cursor;
         scope(self.machine, &mut |machine| {
             let mut reader = PowerShellReader { machine, cursor: *cursor };
@@ -112,15 +112,15 @@ impl<'s> PowerShellReader<'_, '_, 's> {
             "foreach" if self.cursor.peek() == Some('(') => self.foreach(),
             "function" => self.define(),
             "return" | "throw" | "exit" => {
-                self.machine.script.dynamic = true;
+                self.machine.script.is_dynamic = true;
                 self.chain()
             }
             "break" | "continue" => {
-                self.machine.script.dynamic = true;
+                self.machine.script.is_dynamic = true;
                 self.cursor.bare_word();
                 Word::default()
             }
-            "if" if self.cursor.peek() == Some('(') => self.choose(),
+            "if" if self.cursor.peek() == Some('(') => self.if_statement(),
             _ if BLOCK_KEYWORDS.contains(&keyword.as_str()) && !self.calls_function(&keyword) => {
                 self.clause(&keyword)
             }
@@ -132,7 +132,7 @@ impl<'s> PowerShellReader<'_, '_, 's> {
     }
 
     /// The rest of `if (…) {…}`, with the `else` that follows it directly.
-    fn choose(&mut self) -> Word {
+    fn if_statement(&mut self) -> Word {
         let (start, first_command) = (self.cursor.at, self.machine.script.commands.len());
         self.group(')');
         let (if_true, if_false) = self.absent_after(self.cursor.since(start), first_command);
@@ -175,7 +175,7 @@ impl<'s> PowerShellReader<'_, '_, 's> {
 
     /// The rest of a statement such as `while (…) {…}`. A `catch` after it is read as the next one.
     fn clause(&mut self, keyword: &str) -> Word {
-        self.machine.script.dynamic = true;
+        self.machine.script.is_dynamic = true;
         let mut has_condition = false;
         while !self.machine.stopped() {
             let ends = keyword == "using"
@@ -257,7 +257,7 @@ impl<'s> PowerShellReader<'_, '_, 's> {
             self.cursor.skip_lines();
             outputs.push(self.pipeline());
         }
-        self.machine.script.dynamic |= self.cursor.eat("&");
+        self.machine.script.is_dynamic |= self.cursor.eat("&");
         Word::flatten(outputs)
     }
 

@@ -104,14 +104,14 @@ impl PowerShellReader<'_, '_, '_> {
         let first = self.machine.script.commands.len();
         let value = self.dollar();
         let value = match &value.origin {
-            Origin::List(items) => Word::join(items, " "),
+            Origin::List(items) => Word::join(items.iter(), " "),
             _ => value,
         };
         match self.cursor.since(start) {
             spelling if spelling.starts_with("$(") => {
                 self.machine.substituted(first, value, spelling)
             }
-            spelling => value.spelled(spelling),
+            spelling => value.or_spelling(spelling),
         }
     }
 
@@ -124,7 +124,7 @@ impl PowerShellReader<'_, '_, '_> {
         }
         let Some(key) = self.variable_key() else { return Word::literal("$") };
         let constant = matches!(key.as_str(), "true" | "false" | "null");
-        self.machine.script.dynamic |= !constant;
+        self.machine.script.is_dynamic |= !constant;
         let value = match key.as_str() {
             _ if constant => Some(Word::literal(format!("${key}"))),
             "home" | "pwd" => self.machine.variable(&key.to_ascii_uppercase()),

@@ -56,7 +56,7 @@ fn input_items(
         .map(|file| machine.content(file))
         .or_else(|| command.stdin.clone());
     match input {
-        Some(Word { origin: Origin::List(items), .. }) => items,
+        Some(Word { origin: Origin::List(items), .. }) => items.to_vec(),
         Some(Word { known: true, text, glob, .. }) => {
             let separators =
                 if options.has_any_of(&["null", "delimiter"]) { LINE_ENDS } else { separators };

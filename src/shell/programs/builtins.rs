@@ -32,7 +32,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
             let value = output::printf(machine, ParsedOptions::leading(&command.args[2..], "").1);
             machine
                 .variables
-                .set(name, value.unwrap_or_else(Word::opaque).spelled(&format!("${name}")));
+                .set(name, value.unwrap_or_else(Word::opaque).or_spelling(&format!("${name}")));
         }
         "unset" => {
             operands("").iter().for_each(|name| machine.variables.set(&name.text, Word::default()))

@@ -4,6 +4,8 @@ use super::batch;
 use crate::shell::machine::{Depth, Machine};
 use crate::shell::model::{Access, Command, Origin, ParsedOptions, Word};
 
+const LEADING_OPTIONS: &[&str] =
+    &["-H", "-L", "-P", "-E", "-X", "-x", "-s", "-d", "-f", "-O2", "-O3", "--"];
 const WITH_VALUE: &[&str] = &[
     "-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex",
     "-lname", "-ilname", "-type", "-xtype", "-mtime", "-atime", "-ctime", "-mmin", "-amin",
@@ -30,7 +32,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
     machine.charge(patterns.map(Word::size).sum::<usize>().saturating_mul(count));
     let found = if machine.stopped() { Vec::new() } else { search.found() };
     machine.touch_all(Access::Write, &search.outputs, Depth::Itself);
-    if search.deletes && !search.finds_empty_folders {
+    if search.deletes {
         // With no test, whole trees go.
         let (targets, depth) = if search.filtered {
             (&found, Depth::Itself)
@@ -55,48 +57,34 @@ struct FileSearch {
     except: Vec<Word>,
     filtered: bool,
     shallow: bool,
+    /// Anything but empty folders.
     deletes: bool,
-    finds_empty_folders: bool,
     commands: Vec<Vec<Word>>,
     outputs: Vec<Word>,
 }
 
 impl FileSearch {
     fn find(args: &[Word]) -> Self {
-        let mut words = args
-            .iter()
-            .skip_while(|word| {
-                ["-H", "-L", "-P", "-E", "-X", "-x", "-s", "-d", "-f", "-O2", "-O3", "--"]
-                    .contains(&word.text.as_str())
-            })
-            .peekable();
+        let mut words =
+            args.iter().skip_while(|it| LEADING_OPTIONS.contains(&&*it.text)).peekable();
         let mut search = Self::default();
-        search.roots.extend(
-            std::iter::from_fn(|| words.next_if(|word| !word.text.starts_with(['-', '(', '!'])))
-                .cloned(),
-        );
-        let has = |words: &[&str]| {
-            args.windows(words.len()).any(|run| run.iter().map(|word| &word.text).eq(words))
-        };
-        search.finds_empty_folders = has(&["-type", "d", "-empty", "-delete"])
-            && !args
-                .iter()
-                .any(|word| matches!(word.text.as_str(), "-o" | "-or" | "," | "!" | "-not"));
+        while let Some(root) = words.next_if(|word| !word.text.starts_with(['-', '(', '!'])) {
+            search.roots.push(root.clone());
+        }
+        let has_alternatives = args.iter().any(|word| matches!(&*word.text, "-o" | "-or" | ","));
+        let (mut only_folders, mut only_empty) = (false, false);
         // What the tests so far pick, in case a `-prune` follows them.
         let mut picked = Vec::new();
         let (mut negated, mut depth) = (false, 0);
+        // How deep in brackets the present alternative has a name, and whether an earlier one had none.
+        let (mut named_at, mut takes_any_name) = (None, false);
         while let Some(word) = words.next() {
             let test = word.text.as_str();
             let value = words.next_if(|_| WITH_VALUE.contains(&test));
             match test {
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    search.commands.push(
-                        words
-                            .by_ref()
-                            .take_while(|word| !matches!(word.text.as_str(), ";" | "+"))
-                            .cloned()
-                            .collect(),
-                    );
+                    let template = words.by_ref().take_while(|it| !matches!(&*it.text, ";" | "+"));
+                    search.commands.push(template.cloned().collect());
                     continue;
                 }
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
@@ -105,23 +93,31 @@ impl FileSearch {
                     if !negated {
                         search.names.extend(value.filter(|_| is_name).cloned());
                         picked.extend(path);
+                        named_at.get_or_insert(depth);
                     } else if depth == 0 {
                         search.except.extend(path);
                     }
                 }
-                "-prune"
-                    if words
-                        .next_if(|next| matches!(next.text.as_str(), "-o" | "-or"))
-                        .is_some() =>
-                {
+                "-prune" if words.next_if(|it| it.text == "-o" || it.text == "-or").is_some() => {
                     search.names.clear();
+                    (named_at, takes_any_name) = (None, false);
                     picked.drain(..).for_each(|path| search.prune(path));
                 }
-                "-o" | "-or" if depth == 0 => search.except.clear(),
+                "-o" | "-or" => {
+                    takes_any_name |= named_at.is_none();
+                    named_at.take_if(|at| *at >= depth);
+                    if depth == 0 {
+                        search.except.clear();
+                    }
+                }
                 "(" => depth += 1,
                 ")" => depth -= 1,
                 "-maxdepth" => search.shallow = value.is_some_and(|depth| depth.text == "1"),
-                "-delete" => search.deletes = true,
+                "-type" if !negated && depth == 0 => {
+                    only_folders |= value.is_some_and(|it| it.text == "d")
+                }
+                "-empty" if !negated && depth == 0 => only_empty = true,
+                "-delete" => search.deletes |= has_alternatives || !(only_folders && only_empty),
                 "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                     search.outputs.extend(value.cloned())
                 }
@@ -129,6 +125,9 @@ impl FileSearch {
             }
             search.filtered |= !NO_FILTER.contains(&test);
             negated = matches!(test, "!" | "-not");
+        }
+        if (takes_any_name || named_at.is_none()) && !search.names.is_empty() {
+            search.names.push(Word::literal("?*"));
         }
         search.with_default_root()
     }
@@ -140,18 +139,13 @@ impl FileSearch {
         let options = ParsedOptions::read(&args[..exec.unwrap_or(args.len())], FD_OPTIONS);
         let mut search = Self { filtered: true, ..Self::default() };
         search.roots.extend(options.operands.iter().skip(1).copied().cloned());
-        search.names.extend(
-            options
-                .values("extension")
-                .map(|extension| extension.with_text(format!("*.{}", extension.text))),
-        );
+        for extension in options.values("extension") {
+            search.names.push(extension.with_text(format!("*.{}", extension.text)));
+        }
         if let Some(pattern) = options.operands.first().filter(|_| search.names.is_empty()) {
             let text = pattern.text.replace(['\\', '^', '$'], "");
-            search.names.push(pattern.with_text(if options.has("glob") {
-                text
-            } else {
-                format!("*{text}*")
-            }));
+            let name = if options.has("glob") { text } else { format!("*{text}*") };
+            search.names.push(pattern.with_text(name));
         }
         options.values("exclude").for_each(|name| search.prune(anywhere(name)));
         if let Some(at) = exec {
@@ -195,7 +189,7 @@ impl FileSearch {
             let below = text.strip_prefix(root.text.trim_end_matches('/'));
             below.or(text.starts_with('*').then_some(text)).map(str::to_owned)
         };
-        Origin::Except(self.except.iter().filter_map(from_root).collect())
+        Origin::Except(Vec::from_iter(self.except.iter().filter_map(from_root)).into())
     }
 }
 

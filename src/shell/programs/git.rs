@@ -109,14 +109,11 @@ fn touch_files(machine: &mut Machine, git: &Git) {
         "grep" => {
             let (options, here) = (read(GIT_GREP), Word::literal("."));
             let leaves_index = options.has_any_of(&["no-index", "untracked"]);
+            let depth = if leaves_index { Depth::Recursive } else { Depth::Itself };
             match searched(&options) {
                 _ if options.has_any_of(&["inert", "lists"]) => {}
-                [] if leaves_index => touch(Access::Read, &[&here], Depth::Recursive),
-                paths => touch(
-                    Access::Read,
-                    paths,
-                    if leaves_index { Depth::Recursive } else { Depth::Itself },
-                ),
+                [] if leaves_index => touch(Access::Read, &[&here], depth),
+                paths => touch(Access::Read, paths, depth),
             }
         }
         "stash" | "reflog" | "shortlog" | "rev-list" | "whatchanged" | "range-diff"

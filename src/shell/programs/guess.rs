@@ -22,9 +22,9 @@ const OTHER_PROGRAMS: &[&str] = &[
     "flyway", "liquibase", "knex", "drizzle-kit", "twine", "aliyun", "ossutil", "s3cmd", "tccli",
     "systemctl", "pkill", "killall", "taskkill", "mkfs", "wipefs", "fdisk", "parted", "diskutil",
     "sequelize", "typeorm", "flask", "diesel", "sqlx", "dbmate", "pscale", "cdktf", "serverless",
-    "sls", "sst", "amplify", "kubeadm", "k3d", "minikube", "eksctl", "kops", "aliyun", "tccli",
-    "hcloud", "ossutil", "s3cmd", "azcopy", "doctl", "azd", "fly", "glab", "crontab", "zfs",
-    "zpool", "lerna", "changeset", "vsce", "flit", "maturin", "nuget", "flutter",
+    "sls", "sst", "amplify", "kubeadm", "k3d", "minikube", "eksctl", "kops", "hcloud", "azcopy",
+    "doctl", "azd", "fly", "glab", "crontab", "zfs", "zpool", "lerna", "changeset", "vsce", "flit",
+    "maturin", "nuget", "flutter",
 ];
 
 /// Programs and subcommands after which the words are text or names.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::shell::model::{
-    Command, FileListing, GIT_GREP, GREP, Git, Origin, ParsedOptions, RIPGREP, Sweep, Word,
+    Command, FileListing, GIT_GREP, GREP, Git, Origin, ParsedOptions, RIPGREP, ReadFilter, Word,
     has_wildcards, searched,
 };
 
@@ -15,22 +15,22 @@ pub(super) fn of_search(command: &Command) -> Option<Word> {
         [] => vec![command.cwd.as_deref()?.to_owned()],
         paths => paths.iter().filter_map(|path| command.path(path)).collect(),
     };
-    Some(word(FileListing { roots, sweep: command.sweep() }))
+    Some(word(FileListing { roots, filter: command.read_filter() }))
 }
 
 pub(super) fn of_git(command: &Command, git: &Git) -> Option<Word> {
-    let (options, pathspecs, mut sweep);
+    let (options, pathspecs, mut filter);
     match git.subcommand.as_str() {
         "ls-files" => {
             options = Some(ParsedOptions::read(&git.args, ""))
                 .filter(|it| it.are_all_in("z c cached"))?;
             pathspecs = &options.operands[..];
-            sweep = Sweep { skips_ignored: true, ..Sweep::default() };
+            filter = ReadFilter { skips_ignored: true, ..ReadFilter::default() };
         }
         "grep" => {
             options =
                 Some(ParsedOptions::read(&git.args, GIT_GREP)).filter(|it| it.has("lists"))?;
-            (pathspecs, sweep) = (searched(&options), command.sweep());
+            (pathspecs, filter) = (searched(&options), command.read_filter());
         }
         _ => return None,
     }
@@ -39,12 +39,12 @@ pub(super) fn of_git(command: &Command, git: &Git) -> Option<Word> {
         return None;
     }
     let roots = if pathspecs.is_empty() || pathspecs.iter().any(|path| has_wildcards(&path.text)) {
-        sweep.include = pathspecs.iter().map(|path| path.text.clone()).collect();
+        filter.include = pathspecs.iter().map(|path| path.text.clone()).collect();
         vec![git.dir.clone()?]
     } else {
         pathspecs.iter().filter_map(|path| git.path(path)).collect()
     };
-    Some(word(FileListing { roots, sweep }))
+    Some(word(FileListing { roots, filter }))
 }
 
 fn word(listing: FileListing) -> Word {

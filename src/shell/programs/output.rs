@@ -11,6 +11,9 @@ const DOWNLOADERS: &[&str] =
 /// Programs that pass on some of the lines they get, unchanged.
 const FILTERS: &[&str] = &["sort", "uniq", "head", "tail", "grep", "egrep", "rg", "tac", "shuf"];
 
+/// After these, a list of files still names the same ones, or some of them.
+const KEEP_NAMES: &[&str] = &["sort", "uniq", "tac", "tr", "head", "tail", "shuf"];
+
 pub(super) fn predict(machine: &mut Machine, command: &Command) -> Word {
     known(machine, command).unwrap_or_else(|| {
         match command.stdin.as_ref().map(|input| &input.origin) {
@@ -22,10 +25,7 @@ pub(super) fn predict(machine: &mut Machine, command: &Command) -> Word {
                 Word::list(items.iter().map(Word::narrowed).collect())
             }
             Some(listing @ Origin::Listing(_))
-                if matches!(
-                    command.program.as_str(),
-                    "sort" | "uniq" | "tac" | "tr" | "head" | "tail" | "shuf"
-                ) =>
+                if KEEP_NAMES.contains(&command.program.as_str()) =>
             {
                 Word::opaque_from(listing.clone())
             }
@@ -82,13 +82,8 @@ fn known(machine: &mut Machine, command: &Command) -> Option<Word> {
             }
         }
         "base64" if options("d|D|decode").has("decode") => {
-            let encoded: String = command
-                .stdin
-                .as_ref()
-                .filter(|input| input.known)?
-                .text
-                .split_whitespace()
-                .collect();
+            let input = command.stdin.as_ref().filter(|input| input.known)?;
+            let encoded: String = input.text.split_whitespace().collect();
             let bytes = base64::engine::general_purpose::STANDARD.decode(encoded).ok()?;
             Some(Word::literal(String::from_utf8_lossy(&bytes)))
         }
@@ -124,19 +119,14 @@ pub(super) fn printf(machine: &mut Machine, args: &[Word]) -> Option<Word> {
         while let Some((text, directive)) = rest.split_once('%') {
             output.append(format.with_text(unescape(text)));
             let (kind, after) = directive.split_at_checked(1)?;
-            output.append(match kind {
+            let value = match kind {
                 "%" => Word::literal("%"),
-                "s" | "d" => values.next().cloned().unwrap_or_default(),
-                "q" => values
-                    .next()
-                    .map(|value| {
-                        value.with_text(format!("'{}'", value.text.replace('\'', r"'\''")))
-                    })
-                    .unwrap_or_default(),
-                "b" => values
-                    .next()
-                    .map(|value| value.with_text(unescape(&value.text)))
-                    .unwrap_or_default(),
+                _ => values.next().cloned().unwrap_or_default(),
+            };
+            output.append(match kind {
+                "%" | "s" | "d" => value,
+                "q" => value.with_text(value.in_single_quotes()),
+                "b" => value.with_text(unescape(&value.text)),
                 _ => return None,
             });
             rest = after;

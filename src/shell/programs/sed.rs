@@ -50,11 +50,8 @@ fn next_step<'s>(rest: &mut &'s str) -> Option<SedStep<'s>> {
         }
         kind @ ('s' | 'y') => {
             let delimiter = next_character(rest)?;
-            delimited(
-                rest,
-                delimiter,
-                if kind == 's' { Delimited::Pattern } else { Delimited::Text },
-            )?;
+            let first = if kind == 's' { Delimited::Pattern } else { Delimited::Text };
+            delimited(rest, delimiter, first)?;
             let replacement = delimited(rest, delimiter, Delimited::Text)?;
             let flags = take_until(rest, |next| !"egpiImM0123456789".contains(next));
             if flags.contains('e') { SedStep::RunInput(replacement) } else { SedStep::Other }

@@ -3,8 +3,8 @@
 use base64::Engine;
 
 use super::guess;
-use crate::shell::machine::{ARGUMENTS, Depth, Machine};
-use crate::shell::model::{Access, Command, Dialect, Origin, POSIX_SHELLS, ParsedOptions, Word};
+use crate::shell::machine::{ARGUMENTS, Machine};
+use crate::shell::model::{Access, Command, Dialect, Origin, ParsedOptions, Word};
 
 pub(super) const POSIX_OPTIONS: &str = "c|command o= O= rcfile= init-file=";
 
@@ -29,9 +29,7 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
             in_child(machine, &code, Dialect::Bash, &[], None)
         }),
         "cmd" => machine.isolated(|machine| cmd(machine, command)),
-        program if POSIX_SHELLS.contains(&program) => {
-            machine.isolated(|machine| posix(machine, command))
-        }
+        _ if command.is_posix_shell() => machine.isolated(|machine| posix(machine, command)),
         // A script that an earlier command wrote or downloaded.
         name if command.name.text.contains(['/', '\\']) => {
             let code = machine.content(&command.name);
@@ -85,22 +83,15 @@ fn posix(machine: &mut Machine, command: &Command) -> Word {
         if let Some(name) = after.first() {
             machine.variables.export("0", name.clone());
         }
-        return in_child(
-            machine,
-            code,
-            Dialect::Bash,
-            after.get(1..).unwrap_or_default(),
-            command.stdin.as_ref(),
-        );
+        let args = after.get(1..).unwrap_or_default();
+        return in_child(machine, code, Dialect::Bash, args, command.stdin.as_ref());
     }
     let (file, args) = if options.has("s") { (None, rest) } else { (first, after) };
     let code = machine.code_in(command, file);
     // These flags print each line of the script.
-    machine.touch_all(
-        Access::Read,
-        file.filter(|_| options.has_any_of(&["x", "v"])).as_slice(),
-        Depth::Itself,
-    );
+    if let Some(file) = file.filter(|_| options.has_any_of(&["x", "v"])) {
+        machine.touch(Access::Read, file);
+    }
     if code.is_opaque() {
         guess::arguments(machine, args, None);
     }
@@ -174,13 +165,8 @@ fn decode(encoded: &Word) -> Option<Word> {
 fn cmd(machine: &mut Machine, command: &Command) -> Word {
     // Git Bash users double the slash so that it is not taken for a path.
     let switch = command.args.iter().enumerate().find_map(|(at, word)| {
-        Some((
-            at,
-            word.text
-                .strip_prefix('/')?
-                .trim_start_matches('/')
-                .strip_prefix(['c', 'C', 'k', 'K'])?,
-        ))
+        let switch = word.text.strip_prefix('/')?.trim_start_matches('/');
+        Some((at, switch.strip_prefix(['c', 'C', 'k', 'K'])?))
     });
     let code = match switch {
         None => machine.code_in(command, None),

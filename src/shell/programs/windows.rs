@@ -32,11 +32,8 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
                 let (folder, name) = split_folder(&file.text);
                 let name = if name == "*.*" { "*" } else { name };
                 let everywhere = file.with_text(format!("{folder}**/{name}"));
-                machine.touch_all(
-                    Access::Delete,
-                    &[if file.glob { &everywhere } else { *file }],
-                    Depth::Recursive,
-                );
+                let target = if file.glob { &everywhere } else { *file };
+                machine.touch_all(Access::Delete, &[target], Depth::Recursive);
             }
         }
         ("rd" | "rmdir" | "del" | "erase", _) => machine.touch_all(Access::Delete, &files, depth),
@@ -44,11 +41,8 @@ pub(super) fn follow(machine: &mut Machine, command: &Command) -> Option<Word> {
         ("findstr", _) => {
             let pattern_in_switch =
                 switches.iter().any(|switch| switch.text.to_ascii_lowercase().starts_with("/c:"));
-            machine.touch_all(
-                Access::Read,
-                files.get(usize::from(!pattern_in_switch)..)?,
-                Depth::Itself,
-            );
+            let files = files.get(usize::from(!pattern_in_switch)..)?;
+            machine.touch_all(Access::Read, files, Depth::Itself);
         }
         ("robocopy", [source, target, ..]) => {
             machine.touch_all(Access::Read, &[*source], Depth::Recursive);

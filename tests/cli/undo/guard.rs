@@ -38,6 +38,8 @@ fn the_agents_own_work_may_go_only_while_a_checkpoint_would_hold_it() {
     assert_all(&project, "pass");
     let table = "
         pass node a.ts; rm a.ts try.db ~/try.txt
+        pass node notes/new.md; rm -r notes
+        ask  git stash pop && rm -r notes
         ask  make && git reset --hard
         ask  mv ~/clips notes/ && rm -r notes
     ";

@@ -9,12 +9,12 @@ use super::{Reach, strictest};
 use crate::agents::claude;
 use crate::hooks::protect::shown::{is_shown, shows_a_line, skips_folder};
 use crate::hooks::protect::walk::{self, Budget, WalkEntry, Walker};
-use crate::hooks::protect::{refuse, routine};
+use crate::hooks::protect::{exceptions, refuse};
 use crate::model::{Finding, Level, Outcome};
 use crate::paths::{self, Shape};
 use crate::policy::Protection;
 use crate::project::{NameFilter, generated};
-use crate::shell::{Access, Command, Dialect, Effect, Sweep};
+use crate::shell::{Access, Command, Dialect, Effect, ReadFilter};
 use crate::{files, git};
 
 /// What the walks of one call share.
@@ -46,9 +46,15 @@ struct WalkKey {
 impl Reach<'_> {
     /// Judges all that is below `folder`.
     pub(super) fn inside(&self, folder: &Path, effect: &Effect, command: &Command) -> Outcome {
-        let sweep = if effect.kind == Access::Read { command.sweep() } else { Sweep::default() };
+        let filter =
+            if effect.kind == Access::Read { command.read_filter() } else { ReadFilter::default() };
         strictest(self.worth_walking(folder, effect.kind).into_iter().map(|start| {
-            self.swept(folder, self.suspects(&start, effect.kind, &sweep).iter(), effect, command)
+            self.through_folder(
+                folder,
+                self.candidates(&start, effect.kind, &filter).iter(),
+                effect,
+                command,
+            )
         }))
     }
 
@@ -58,30 +64,35 @@ impl Reach<'_> {
         dialect: Dialect,
         access: Access,
     ) -> Vec<WalkEntry> {
-        self.walker(access).expand(wildcard, dialect, |folder| matters(folder, access))
+        self.walker(access).expand(wildcard, dialect, |folder| is_worth_entering(folder, access))
     }
 
     /// The files that an earlier search picks at or below `root`.
-    pub(super) fn picked(
+    pub(super) fn listed(
         &self,
         root: &Path,
-        sweep: &Sweep,
+        filter: &ReadFilter,
         effect: &Effect,
         command: &Command,
     ) -> Outcome {
         let is_tree = paths::is_folder(root);
         let entries = if is_tree {
-            self.suspects(root, effect.kind, sweep)
+            self.candidates(root, effect.kind, filter)
         } else {
             self.expand(root, Dialect::Bash, effect.kind).into()
         };
-        let picked = entries.iter().filter(|WalkEntry { path, is_folder, is_suspect, .. }| {
-            *is_suspect
-                && !is_folder
-                && self.policy.judge(path, Shape::File, effect.kind).is_some()
-                && if is_tree { is_shown(sweep, root, path) } else { shows_a_line(sweep, path) }
-        });
-        self.swept(root, picked, effect, command)
+        let listed =
+            entries.iter().filter(|WalkEntry { path, is_folder, is_candidate, .. }| {
+                *is_candidate
+                    && !is_folder
+                    && self.policy.judge(path, Shape::File, effect.kind).is_some()
+                    && if is_tree {
+                        is_shown(filter, root, path)
+                    } else {
+                        shows_a_line(filter, path)
+                    }
+            });
+        self.through_folder(root, listed, effect, command)
     }
 
     /// Unless something is listed, a change can only matter in the project's or the user's folder.
@@ -89,7 +100,7 @@ impl Reach<'_> {
         if access == Access::Read || self.policy.lists_anything() || self.is_own(folder) {
             return vec![folder.to_owned()];
         }
-        self.own_folders().filter(|own| paths::within(own, folder).is_some()).collect()
+        self.own_folders().filter(|own| paths::is_within(own, folder)).collect()
     }
 
     fn walker(&self, access: Access) -> Walker<'_> {
@@ -103,8 +114,13 @@ impl Reach<'_> {
     }
 
     /// The entries below `folder` that may be protected from `access`.
-    pub(super) fn suspects(&self, folder: &Path, access: Access, sweep: &Sweep) -> Rc<[WalkEntry]> {
-        let Sweep { exclude, skips_ignored, skips_dotfiles, .. } = sweep;
+    pub(super) fn candidates(
+        &self,
+        folder: &Path,
+        access: Access,
+        filter: &ReadFilter,
+    ) -> Rc<[WalkEntry]> {
+        let ReadFilter { exclude, skips_ignored, skips_dotfiles, .. } = filter;
         let walk = WalkKey {
             folder: folder.to_owned(),
             access,
@@ -112,9 +128,10 @@ impl Reach<'_> {
             skips_ignored: *skips_ignored,
             skips_dotfiles: *skips_dotfiles,
         };
-        let enters =
-            |entry: &WalkEntry| matters(entry, access) && !skips_folder(sweep, folder, &entry.path);
-        let find = || self.walker(access).below(folder, enters, |entry| entry.is_suspect).into();
+        let enters = |entry: &WalkEntry| {
+            is_worth_entering(entry, access) && !skips_folder(filter, folder, &entry.path)
+        };
+        let find = || self.walker(access).below(folder, enters, |entry| entry.is_candidate).into();
         Rc::clone(self.walks.done.borrow_mut().entry(walk).or_insert_with(find))
     }
 
@@ -131,7 +148,7 @@ impl Reach<'_> {
     }
 
     /// Files that a command reaches without naming them, which is less often a mistake.
-    pub(super) fn swept<'e>(
+    pub(super) fn through_folder<'e>(
         &self,
         folder: &Path,
         entries: impl Iterator<Item = &'e WalkEntry>,
@@ -139,9 +156,9 @@ impl Reach<'_> {
         command: &Command,
     ) -> Outcome {
         if effect.kind == Access::Read {
-            return self.swept_read(folder, entries, &command.sweep());
+            return self.read_through_folder(folder, entries, &command.read_filter());
         }
-        let may_lose_secrets = !effect.moved && paths::within(folder, &self.project.root).is_some();
+        let may_lose_secrets = !effect.moved && paths::is_within(folder, &self.project.root);
         strictest(entries.filter_map(|entry @ WalkEntry { path, is_folder, .. }| {
             let protection = self.policy.judge(path, entry.shape(), effect.kind)?;
             match protection {
@@ -163,18 +180,18 @@ impl Reach<'_> {
 
     /// Whether `path` is the project's or the user's, and not that of some scratch copy.
     fn is_own(&self, path: &Path) -> bool {
-        self.own_folders().any(|folder| paths::within(path, &folder).is_some())
+        self.own_folders().any(|folder| paths::is_within(path, &folder))
     }
 
     fn own_folders(&self) -> impl Iterator<Item = PathBuf> {
         claude::user_folder(self.project).into_iter().chain([self.project.root.clone()])
     }
 
-    pub(super) fn swept_read<'e>(
+    pub(super) fn read_through_folder<'e>(
         &self,
         folder: &Path,
         entries: impl Iterator<Item = &'e WalkEntry>,
-        sweep: &Sweep,
+        filter: &ReadFilter,
     ) -> Outcome {
         let hidden = entries.filter(|entry| !entry.is_folder).filter_map(|entry| {
             let WalkEntry { path, is_link, .. } = entry;
@@ -187,18 +204,22 @@ impl Reach<'_> {
                 matches!(it, Protection::Secret { rule, .. } if *rule != "dotenv")
                     && walk::is_in_package(path)
             };
-            let is_open =
-                |it: &Protection| is_fixture(it) || routine::is_throwaway(self.project, *it, path);
+            let is_open = |it: &Protection| {
+                is_fixture(it) || exceptions::is_throwaway(self.project, *it, path)
+            };
             protection.filter(|it| !is_open(it)).map(|protection| (path, protection))
         });
-        let mut shown = hidden.filter(|(path, _)| is_shown(sweep, folder, path));
+        let mut shown = hidden.filter(|(path, _)| is_shown(filter, folder, path));
         match shown.next() {
-            Some((path, Protection::Secret { rule, .. })) if sweep.expressions.is_empty() => {
+            Some((path, Protection::Secret { rule, .. })) if filter.expressions.is_empty() => {
                 self.ask_about(path, rule, "show, copy or send")
             }
             Some((path, protection)) => {
                 let mut outcome = refuse(self.project, path, Some(protection));
-                outcome.findings[0].instead += " This call reaches it through its folder: leave that file out, or name a narrower folder.";
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                outcome.findings[0].instead.insert_str(0, &format!(
+    "This call reaches it through its folder: leave that file out, as with `--exclude={name}` or the glob `!{name}`, or name a narrower folder. "
+));
                 outcome
             }
             None => Outcome::pass(),
@@ -206,23 +227,18 @@ impl Reach<'_> {
     }
 
     fn ask_about(&self, path: &Path, rule: &'static str, action: &str) -> Outcome {
-        let file = self.project.show(path);
-        Finding::new(
-            Level::Ask,
-            rule,
-            "this",
-            format!("would also {action} {file}, which is hidden"),
-        )
-        .instead("Leave that file out, or name a narrower folder.")
-        .into()
+        let reason = format!("would also {action} {}, which is hidden", self.project.show(path));
+        Finding::new(Level::Ask, rule, "this", reason)
+            .instead("Leave that file out, or name a narrower folder.")
+            .into()
     }
 }
 
 /// Changing an installed package loses nothing of anyone's.
-fn matters(folder: &WalkEntry, access: Access) -> bool {
-    let holds_packages =
-        |parent: &Path| parent.ends_with("node_modules") || parent.ends_with("site-packages");
-    access == Access::Read || folder.is_suspect || !folder.path.parent().is_some_and(holds_packages)
+fn is_worth_entering(folder: &WalkEntry, access: Access) -> bool {
+    access == Access::Read
+        || folder.is_candidate
+        || !folder.path.parent().is_some_and(walk::holds_packages)
 }
 
 /// Whether a secret in the output `folder` that is being cleared was put there by a build: keys are

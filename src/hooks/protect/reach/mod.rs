@@ -2,58 +2,46 @@
 
 mod folders;
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use self::folders::Walks;
-use super::routine::{self, copies_template, loses_nothing};
+use super::exceptions::{self, copies_template, loses_nothing};
 use super::{dotenv, refuse, walk};
 use crate::model::{Finding, Level, Outcome};
 use crate::paths::{self, Shape};
 use crate::policy::{LOCKFILES, PathRules, Protection};
 use crate::project::Project;
-use crate::shell::{Access, Command, Effect, Origin, Script, Sweep, split_folder};
+use crate::shell::{Access, Command, Effect, Origin, ReadFilter, Script, split_folder};
 use crate::text;
 
-/// A refusal or two teach as much as a thousand.
+/// More findings would tell the agent nothing new.
 const MAX_FINDINGS: usize = 3;
+const MAX_REMEMBERED: usize = 256;
 
 pub struct Reach<'a> {
     project: &'a Project,
     policy: PathRules<'a>,
     walks: Walks,
+    /// A long script names the same few files again and again.
+    unprotected: RefCell<HashSet<(Access, PathBuf)>>,
 }
 
 impl<'a> Reach<'a> {
     pub fn new(project: &'a Project, policy: PathRules<'a>) -> Self {
-        Self { project, policy, walks: Walks::new() }
+        Self { project, policy, walks: Walks::new(), unprotected: RefCell::default() }
     }
 
     pub fn of_script(&self, script: &Script) -> Outcome {
-        let mut seen = HashSet::new();
-        let is_quiet = LazyCell::new(|| routine::only_passes_variables_on(script));
+        let is_quiet = LazyCell::new(|| exceptions::only_passes_variables_on(script));
         let guesses = script.effects.iter().flat_map(|it| it.guesses(&script.commands[it.command]));
         let guesses: Vec<_> = guesses.collect();
-        let effects = script.effects.iter().chain(&guesses).filter(|effect| {
-            if (effect.loads && self.is_dotenv(effect) && *is_quiet)
-                || routine::reads_own_scratch(self.project, script, effect)
-            {
-                return false;
-            }
-            let is_many = effect.recursive
-                || effect.word.glob
-                || matches!(effect.word.origin, Origin::Listing(_));
-            let program = &script.commands[effect.command].program;
-            // For these, the verdict depends on more than the path.
-            let has_exceptions = effect.only_creates
-                || effect.append
-                || is_copy(effect)
-                || matches!(program.as_str(), "cut" | "awk" | "sed" | "git");
-            is_many
-                || has_exceptions
-                || seen.insert((effect.kind, &effect.path, &effect.word.text, program))
-        });
+        let is_harmless = |effect: &Effect| {
+            (effect.loads && self.is_dotenv(effect) && *is_quiet)
+                || exceptions::reads_own_scratch(self.project, script, effect)
+        };
+        let effects = script.effects.iter().chain(&guesses).filter(|it| !is_harmless(it));
         let verdicts = effects.map(|effect| {
             self.of_regeneration(effect, script)
                 .unwrap_or_else(|| self.of_effect(effect, &script.commands[effect.command]))
@@ -76,32 +64,33 @@ impl<'a> Reach<'a> {
         let named = refuse(self.project, path, self.policy.hides(path));
         let globs = glob.iter().flat_map(|globs| globs.split_whitespace()).map(str::to_owned);
         let (exclude, include): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
-        let aimed = include.iter().map(|glob| self.spelt_out(&path.join(glob), Access::Read));
+        let aimed =
+            include.iter().map(|glob| self.of_unmatched_wildcard(&path.join(glob), Access::Read));
         let named = named.and(aimed.collect());
         let Some(expression) = expression.filter(|_| named == Outcome::pass()) else {
             return named;
         };
-        let sweep = Sweep {
+        let filter = ReadFilter {
             expressions: vec![expression.to_owned()],
             skips_ignored: include.is_empty(),
             skips_dotfiles: false,
             include,
             exclude: exclude.iter().map(|glob| glob[1..].to_owned()).collect(),
         };
-        let suspects = self.suspects(path, Access::Read, &sweep);
-        self.unless_cut_short(self.swept_read(path, suspects.iter(), &sweep))
+        let candidates = self.candidates(path, Access::Read, &filter);
+        self.unless_cut_short(self.read_through_folder(path, candidates.iter(), &filter))
     }
 
     fn of_effect(&self, effect: &Effect, command: &Command) -> Outcome {
         if effect.kind == Access::Adjust {
-            return self.adjusted(effect, command);
+            return self.of_adjustment(effect, command);
         }
         let changes = effect.kind != Access::Read;
         if let Origin::Listing(listing) = &effect.word.origin {
             return listing
                 .roots
                 .iter()
-                .map(|root| self.picked(root, &listing.sweep, effect, command))
+                .map(|root| self.listed(root, &listing.filter, effect, command))
                 .collect();
         }
         let Some(path) = &effect.path else {
@@ -112,7 +101,7 @@ impl<'a> Reach<'a> {
             return if is_theirs { Outcome::pass() } else { self.in_unknown_folder(effect) };
         };
         if !effect.word.glob {
-            return self.named(path, effect, command);
+            return self.of_path(path, effect, command);
         }
         let mut matches = self.expand(path, command.dialect, effect.kind);
         walk::leave_out(&mut matches, path, effect);
@@ -120,18 +109,18 @@ impl<'a> Reach<'a> {
         if takes_everything
             && (path.iter().any(|name| name == "**") || !(changes || effect.recursive))
         {
-            let suspects = matches.iter().filter(|entry| entry.is_suspect);
-            return self.swept(path.parent().unwrap_or(path), suspects, effect, command);
+            let candidates = matches.iter().filter(|entry| entry.is_candidate);
+            return self.through_folder(path.parent().unwrap_or(path), candidates, effect, command);
         }
         if matches.is_empty() {
-            return self.spelt_out(path, effect.kind);
+            return self.of_unmatched_wildcard(path, effect.kind);
         }
         let entries =
-            matches.iter().filter(|it| it.is_suspect || (it.is_folder && effect.recursive));
-        strictest(entries.map(|entry| self.named(&entry.path, effect, command)))
+            matches.iter().filter(|it| it.is_candidate || (it.is_folder && effect.recursive));
+        strictest(entries.map(|entry| self.of_path(&entry.path, effect, command)))
     }
 
-    /// A lockfile that is deleted for its package manager to write anew is sometimes meant to be.
+    /// `rm package-lock.json && npm install` is sometimes meant, so it asks where `rm` alone is denied.
     fn of_regeneration(&self, effect: &Effect, script: &Script) -> Option<Outcome> {
         let path = effect.path.as_ref().filter(|_| effect.kind == Access::Delete)?;
         let name = path.file_name()?;
@@ -157,7 +146,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Only what the team lists is kept from this: `chmod 600 .env` is good practice.
-    fn adjusted(&self, effect: &Effect, command: &Command) -> Outcome {
+    fn of_adjustment(&self, effect: &Effect, command: &Command) -> Outcome {
         let Some(path) = effect.path.as_ref().filter(|_| self.policy.lists_anything()) else {
             return Outcome::pass();
         };
@@ -172,19 +161,28 @@ impl<'a> Reach<'a> {
         refuse(self.project, path, protection.filter(is_listed))
     }
 
-    fn named(&self, path: &Path, effect: &Effect, command: &Command) -> Outcome {
-        let protection = match effect.kind {
+    fn protection(&self, path: &Path, access: Access) -> Option<Protection<'a>> {
+        let (mut unprotected, key) = (self.unprotected.borrow_mut(), (access, path.to_owned()));
+        let protection = match access {
+            _ if unprotected.contains(&key) => return None,
             Access::Read => self.policy.hides(path),
+            _ => self.policy.guards(path),
+        };
+        if protection.is_none() && unprotected.len() < MAX_REMEMBERED {
+            unprotected.insert(key);
+        }
+        protection
+    }
+
+    fn of_path(&self, path: &Path, effect: &Effect, command: &Command) -> Outcome {
+        let protection = match effect.kind {
             // Deleting a link leaves its target alone.
             Access::Delete if paths::is_link(path) && !effect.word.text.ends_with('/') => {
                 let folder = paths::real(path.parent().unwrap_or(path));
-                self.policy.judge(
-                    &folder.join(path.file_name().unwrap_or_default()),
-                    Shape::File,
-                    Access::Delete,
-                )
+                let link = folder.join(path.file_name().unwrap_or_default());
+                self.policy.judge(&link, Shape::File, Access::Delete)
             }
-            _ => self.policy.guards(path),
+            access => self.protection(path, access),
         };
         if protection.is_some_and(|it| loses_nothing(self.project, it, path, effect, command)) {
             return Outcome::pass();
@@ -201,17 +199,17 @@ impl<'a> Reach<'a> {
         let as_folder = || self.policy.judge(path, Shape::Folder, effect.kind);
         let protection =
             protection.or_else(|| (effect.recursive && !paths::exists(path)).then(as_folder)?);
-        let may_hold_worse =
+        let may_hold_stricter =
             protection.is_none_or(|it| matches!(it, Protection::NeedsConsent { .. }));
         let outcome = refuse(self.project, path, protection);
-        if !may_hold_worse || !effect.recursive {
+        if !may_hold_stricter || !effect.recursive {
             return outcome;
         }
         strictest([outcome, self.inside(path, effect, command)])
     }
 
     /// A wildcard that matches nothing yet may still plainly aim at something: `.env*`, `legacy/*`.
-    fn spelt_out(&self, wildcard: &Path, access: Access) -> Outcome {
+    fn of_unmatched_wildcard(&self, wildcard: &Path, access: Access) -> Outcome {
         let spelling = wildcard.to_string_lossy();
         let plainest = PathBuf::from(spelling.replace("**", "x").replace('*', ""));
         let plainest = if spelling.ends_with("/*") || spelling.ends_with("\\*") {
@@ -227,14 +225,10 @@ impl<'a> Reach<'a> {
         let (_, name) = split_folder(&effect.word.text);
         let path = self.project.root.join(name);
         let is_spelt_out = !name.is_empty() && !name.contains(['$', '%', '`', '(', ')', '{', '}']);
-        let protection =
-            (is_spelt_out && !copies_template(effect)).then(|| self.policy.hides(&path));
+        let protection = (is_spelt_out && !copies_template(effect))
+            .then(|| self.protection(&path, Access::Read));
         refuse(self.project, Path::new(&effect.word.text), protection.flatten())
     }
-}
-
-fn is_copy(effect: &Effect) -> bool {
-    effect.content.as_ref().is_some_and(|content| matches!(content.origin, Origin::File(_)))
 }
 
 /// The first refusal, or else the first question.

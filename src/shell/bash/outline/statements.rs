@@ -104,7 +104,7 @@ impl Outliner<'_> {
 
     fn simple(self, sources: &[&str]) -> StatementKind {
         let first = sources.first().copied().unwrap_or_default();
-        if matches!(first, "export" | "local" | "declare" | "typeset" | "readonly") {
+        if lexer::declares(first) {
             let assignments = sources.iter().filter_map(|it| {
                 Some(Assignment { is_exported: first == "export", ..self.assignment(it)? })
             });

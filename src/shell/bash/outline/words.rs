@@ -4,7 +4,7 @@ use shuck_ast as ast;
 
 use super::statements::Outliner;
 use super::tree::{Part, PartKind, SourceWord};
-use crate::shell::bash::lexer::name_length;
+use crate::shell::bash::lexer::split_parameter;
 use crate::shell::bash::pieces::{self, PieceKind, WordPiece};
 use crate::shell::model::MAX_DEPTH;
 
@@ -55,11 +55,10 @@ impl Outliner<'_> {
             ":-", ":=", ":?", ":+", "##", "%%", "//", "[@]", "[*]", "[0]", "-", "=", "#", "%", "/",
             ",,",
         ];
-        let length = name_length(inside).max(usize::from(inside.starts_with(['@', '*'])));
-        if length == 0 || self.depth > MAX_DEPTH {
+        let (name, rest) = split_parameter(inside);
+        if name.is_empty() || self.depth > MAX_DEPTH {
             return None;
         }
-        let (name, rest) = inside.split_at(length);
         let operator = OPERATORS.into_iter().find(|it| rest.starts_with(it)).unwrap_or(rest);
         let operand =
             Outliner { depth: self.depth + 1, ..self }.source_word(&rest[operator.len()..]);

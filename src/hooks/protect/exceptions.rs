@@ -1,7 +1,9 @@
 //! The everyday shell work that a built-in entry is not there to stop.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::dotenv;
 use crate::policy::{Protection, built_in};
 use crate::project::Project;
 use crate::shell::{Access, Command, Effect, Origin, Script, Word};
@@ -33,7 +35,7 @@ pub fn loses_nothing(
                 && effect.kind == Access::Write
                 && (downloads || command.program == "openssl");
             let shows_nothing = || {
-                (rule == "dotenv" && super::dotenv::shows_only_names(command, path))
+                (rule == "dotenv" && dotenv::shows_only_names(command, path))
                     || is_unknown_to_diff(command, effect, path)
             };
             ((copies_template(effect) || makes_key) && !paths::exists(path))
@@ -114,31 +116,36 @@ pub fn copies_template(effect: &Effect) -> bool {
 /// Whether the variables that the script loads only reach the environment of the programs that it
 /// starts, as with `--env-file`.
 pub fn only_passes_variables_on(script: &Script) -> bool {
+    let settings = dotenv::plain_settings(script);
     let starts_program =
         script.commands.last().is_some_and(|it| !matches!(&*it.program, "source" | "." | "export"));
-    starts_program && !script.commands.iter().any(may_show_variables)
+    starts_program && !script.commands.iter().any(|it| may_show_variables(it, &settings))
 }
 
-fn may_show_variables(command: &Command) -> bool {
-    let traces = || command.args.iter().any(|arg| TRACING.contains(&arg.text.as_str()));
+/// The variables called `settings` may be shown.
+fn may_show_variables(command: &Command, settings: &BTreeSet<String>) -> bool {
     let fills_heredoc = command.stdin.as_ref().is_some_and(|it| !it.known && !it.is_opaque());
     match command.program.as_str() {
         _ if command.shows_environment() => true,
         "env" => false,
-        "set" | "sh" | "bash" if command.args.is_empty() || traces() => true,
+        "set" | "sh" | "bash" if command.args.is_empty() || command.has_any_arg(TRACING) => true,
         program if KEEP_QUIET.contains(&program) || command.is_database_client() => false,
         _ => {
-            let uses_variable =
-                [&command.name].into_iter().chain(&command.args).any(may_hold_variable);
+            let mut words = [&command.name].into_iter().chain(&command.args);
+            let uses_variable = words.any(|word| may_hold_secret(word, settings));
             // awk has no way to the environment but by its name.
             (command.inline && !command.program.ends_with("awk")) || uses_variable || fills_heredoc
         }
     }
 }
 
-fn may_hold_variable(word: &Word) -> bool {
-    let is_shells_own =
-        |name: &str| name.is_empty() || SHELLS_OWN.iter().any(|it| name.starts_with(it));
+fn may_hold_secret(word: &Word, settings: &BTreeSet<String>) -> bool {
+    let is_harmless = |text: &str| {
+        let name = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or(text);
+        text.is_empty()
+            || SHELLS_OWN.iter().any(|it| text.starts_with(it))
+            || settings.contains(name)
+    };
     let mut expansions = word.text.split('$').skip(1).map(|name| name.trim_start_matches('{'));
-    !word.known && (word.text.contains('`') || !expansions.all(is_shells_own))
+    !word.known && (word.text.contains('`') || !expansions.all(is_harmless))
 }

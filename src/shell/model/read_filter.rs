@@ -2,7 +2,7 @@
 
 use super::options::ParsedOptions;
 use super::script::Command;
-use super::word::{Sweep, Word};
+use super::word::Word;
 
 pub(crate) const GREP: &str = "e|regexp|script= f|file< r|R|dereference-recursive|recursive A|after-context= \
     B|before-context= C|context= m|max-count= d|directories= include= exclude= exclude-dir= v|invert-match \
@@ -17,8 +17,20 @@ pub(crate) const GIT_GREP: &str = "e|script= f|file< A= B= C= m|max-count= max-d
     F|fixed-strings O|open-files-in-pager? no-index untracked exclude-standard \
     l|name-only|files-with-matches|lists q|L|c|quiet|count|files-without-match|inert";
 
+/// What `grep -r`, `rg` or `tar` leaves out of a folder.
+#[derive(Debug, Default, PartialEq)]
+pub struct ReadFilter {
+    /// Only lines that match one of these expressions are shown. Empty if that cannot be known.
+    pub expressions: Vec<String>,
+    /// Patterns for the only files that are read, if any are given.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub skips_ignored: bool,
+    pub skips_dotfiles: bool,
+}
+
 impl Command {
-    pub fn sweep(&self) -> Sweep {
+    pub fn read_filter(&self) -> ReadFilter {
         let git = self.git().filter(|git| git.subcommand == "grep");
         let (spec, is_ripgrep) = match self.program.as_str() {
             _ if git.is_some() => (GIT_GREP, false),
@@ -31,15 +43,15 @@ impl Command {
                 );
                 let pattern = options.value("pattern").or(options.operands.first().copied());
                 let pattern = pattern.filter(|it| it.known && !options.has("notmatch"));
-                return Sweep { expressions: texts(pattern), ..Sweep::default() };
+                return ReadFilter { expressions: texts(pattern), ..ReadFilter::default() };
             }
             _ => {
                 let options = ParsedOptions::read(&self.args, "x|exclude= exclude-vcs-ignores");
                 let skips_ignored = options.has("exclude-vcs-ignores");
-                return Sweep {
+                return ReadFilter {
                     exclude: texts(options.values("exclude")),
                     skips_ignored,
-                    ..Sweep::default()
+                    ..ReadFilter::default()
                 };
             }
         };
@@ -69,7 +81,7 @@ impl Command {
             kind => vec![format!("*.{kind}")],
         });
         let git_skips = || options.switch("exclude-standard").unwrap_or(!options.has("no-index"));
-        Sweep {
+        ReadFilter {
             expressions: patterns.into_iter().map(expression).collect(),
             // A glob of ripgrep's overrides what it would otherwise skip.
             skips_ignored: (git.is_some() && git_skips())
