@@ -69,6 +69,12 @@ pub fn main() -> ExitCode {
     {
         return finish(mask_output::run(rest));
     }
+    if let [flag, hook, agent, event_name] = &words[..]
+        && flag == serve::CRASHED_FLAG
+    {
+        serve::answer_for_crash(hook, agent, event_name);
+        return ExitCode::SUCCESS;
+    }
     words.splice(..0, linked);
     let caller = match words.first().map(String::as_str) {
         Some("run") => Some(Caller::Run),

@@ -13,10 +13,13 @@ use crate::agents::{self, Adapter, Damaged, EventKind, Payload, claude};
 use crate::engine::{self, Caller, broken};
 use crate::hooks::{self, GitHook, HOOKS, Hook, Request};
 use crate::model::{Event, Level, Moment, Outcome, Reply};
-use crate::policy::Policy;
+use crate::policy::{Options, Policy};
 use crate::project::Project;
-use crate::text;
 use crate::wording::{self, Reader};
+use crate::{process, text};
+
+/// The first argument of the hookbelt that answers for one that crashed.
+pub const CRASHED_FLAG: &str = "--crashed";
 
 pub fn serve(caller: Caller, words: &[String]) -> Result<ExitCode> {
     let (sender, words) = hook_flags::take_agent(words);
@@ -39,6 +42,7 @@ pub fn serve(caller: Caller, words: &[String]) -> Result<ExitCode> {
             .ansi());
         return Ok(ExitCode::SUCCESS);
     }
+    prepare_for_crash(caller, sender.unwrap_or(&claude::ADAPTER), "");
     let payload = Payload::read(stdin().lock()).sent_by(sender);
     // No agent sends nothing, so this is a script or CI, which must not take a typo for a pass.
     if let (Err(mistake), true) = (&flags, payload.is_empty()) {
@@ -47,14 +51,44 @@ pub fn serve(caller: Caller, words: &[String]) -> Result<ExitCode> {
     match payload.event() {
         Ok(event) => {
             let sender = agents::of(event.agent);
+            prepare_for_crash(caller, sender, &event.name);
             match catch_unwind(AssertUnwindSafe(|| judge(caller, flags, &payload, &event))) {
                 Ok(reply) => send(sender, &event.name, reply),
-                Err(_) => send_failure(sender, &event.name, Level::Ask, "a bug made it panic"),
+                Err(_) => {
+                    let cause = "a bug made it panic".to_owned();
+                    let damaged = Damaged { sender, event_name: Some(event.name), cause };
+                    answer_blindly(caller, &damaged);
+                }
             }
         }
-        Err(damaged) => answer_damaged(caller, flags, &damaged),
+        Err(damaged) => {
+            let project = Project::locate(claude::start_folder().as_deref(), None);
+            answer_damaged(caller, &configure(caller, flags, &project), &damaged);
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The agent would take a crash for a pass, and `; exit 0` in the settings even hides it.
+fn prepare_for_crash(caller: Caller, sender: &Adapter, event_name: &str) {
+    let name = if let Caller::Pasted(hook) = caller { hook.name } else { "run" };
+    process::restart_after_crash(&[CRASHED_FLAG, name, sender.agent.id, event_name]);
+}
+
+pub fn answer_for_crash(hook: &str, agent: &str, event_name: &str) {
+    let damaged = Damaged {
+        sender: agents::find(agent).unwrap_or(&claude::ADAPTER),
+        event_name: (!event_name.is_empty()).then(|| event_name.to_owned()),
+        cause: "it crashed, for lack of memory or by a bug".to_owned(),
+    };
+    answer_blindly(hooks::find(hook).map_or(Caller::Run, Caller::Pasted), &damaged);
+}
+
+/// As if every hook were on, since reading the policy may be what went wrong.
+fn answer_blindly(caller: Caller, damaged: &Damaged) {
+    let mut policy = engine::empty_policy();
+    HOOKS.iter().for_each(|hook| policy.add_flags(hook.name, Ok(Options::default())));
+    answer_damaged(caller, &policy, damaged);
 }
 
 fn send(to: &Adapter, event_name: &str, reply: Reply) {
@@ -107,21 +141,19 @@ fn judge_in(project: Project, caller: Caller, flags: Flags, event: &Event) -> Re
     engine::word(outcome, &policy, event.agent, &event.moment)
 }
 
-fn answer_damaged(caller: Caller, flags: Flags, damaged: &Damaged) {
-    let project = Project::locate(claude::start_folder().as_deref(), None);
-    let policy = configure(caller, flags, &project);
-    let Some(level) = caller.hooks(&policy).map(level_when_broken).max() else { return };
+fn answer_damaged(caller: Caller, policy: &Policy, damaged: &Damaged) {
+    let Some(level) = caller.hooks(policy).map(level_when_broken).max() else { return };
     let usual_event = match caller {
         Caller::Pasted(hook) if !hook.is_guard => {
-            engine::needs(caller, &policy).first().map(|it| it.event)
+            engine::needs(caller, policy).first().map(|it| it.event)
         }
         _ => damaged.sender.event_name(EventKind::BeforeTool),
     };
     let event_name = damaged.event_name.as_deref().or(usual_event).unwrap_or_default();
-    let is_screened = caller.hooks(&policy).any(|hook| hook.name == hooks::mask::HOOK.name);
+    let is_screened = caller.hooks(policy).any(|hook| hook.name == hooks::mask::HOOK.name);
     if is_screened && damaged.sender.event_kind(event_name) == Some(EventKind::AfterTool) {
         let reader = Reader::Agent(&damaged.sender.agent);
-        let reply = wording::reply(engine::withhold("", &damaged.cause), &policy, reader);
+        let reply = wording::reply(engine::withhold("", &damaged.cause), policy, reader);
         return send(damaged.sender, event_name, reply);
     }
     send_failure(damaged.sender, event_name, level, &damaged.cause);

@@ -21,11 +21,17 @@ pub use detach::BACKGROUND_FLAG;
 pub use dialogue::Dialogue;
 pub use find::{Missing, find_in, find_on_path};
 use pipes::{Flow, Pipes, Printed};
+#[cfg(unix)]
+pub use signals::restart_after_crash;
 use tree::{IfOrphaned, Tree};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// A program that prints more than this is stopped.
 const MAX_OUTPUT_MIB: usize = 64;
+
+/// Windows lets no handler see an abort.
+#[cfg(windows)]
+pub fn restart_after_crash(_arguments: &[&str]) {}
 
 /// A program to run.
 pub struct Job {

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{SETTINGS, litter, long_settings};
 use crate::harness::Project;
-use crate::harness::events::{after, bash, batch, edit, prompt, stop};
+use crate::harness::events::{after, bash, batch, edit, prompt, stop, with};
 use crate::harness::tools::{eventually, is_running, signal};
 
 /// The first time, it writes its id to `~/pid` and hangs. From then on it fails.
@@ -143,4 +143,34 @@ fn a_deadline_also_ends_a_child_in_a_session_of_its_own() {
             .contains("timed out")
     );
     eventually("the child ends", || !is_running(&project.read("~/pid")));
+}
+
+#[test]
+fn a_crash_is_answered_for() {
+    const CAUSE: &str = "it crashed, for lack of memory or by a bug";
+    let rules = ["before-tool", "after-tool"]
+        .map(|on| format!("[[rule]]\non = '{on}'\ncommand = 'ls'\nrun = 'crash'\n"));
+    for name in ["SEGV", "ABRT", "BUS"] {
+        let crash = format!("echo $$ >~/pid; sleep 0.1; kill -{name} $PPID; exec sleep 600");
+        let project = Project::new().config(&rules.concat()).program("crash", &crash);
+        let reply = project.run(bash("ls"));
+        assert!(reply.decision() == "ask" && reply.reason().ends_with(CAUSE), "{reply}");
+        eventually("the program ends", || !is_running(&project.read("~/pid")));
+        assert_eq!(project.hook("run --agent codex", bash("ls")).decision(), "deny");
+
+        let reply =
+            project.run(with(after(bash("ls")), json!({ "tool_response": { "stdout": "a" } })));
+        assert!(reply.for_claude().contains("withheld") && reply.for_person().ends_with(CAUSE));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_a_question() {
+    let project = Project::new().config("[guard]");
+    let mut shell = project.command("sh");
+    shell.args(["-c", "ulimit -d 20000; hookbelt run 2>/dev/null; exit 0"]);
+    let payload = project.payload(bash(&"a".repeat(30 << 20)));
+    let reply = crate::harness::Reply::from(project.finish(shell, payload.as_bytes()));
+    assert_eq!(reply.decision(), "ask");
 }
