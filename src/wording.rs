@@ -22,7 +22,7 @@ pub fn reply(outcome: Outcome, policy: &Policy, reader: Reader) -> Reply {
     let decision = outcome.level().filter(|level| *level != Level::Warn);
     let Outcome { findings, context, notices, terminal, output, allowable_step, .. } = outcome;
     let mut offer = Reply::default();
-    if let (Some(id), Reader::Agent(Agent { name, .. })) = (allowable_step, reader) {
+    if let (Some(id), Reader::Agent(Agent { name, .. })) = (&allowable_step, reader) {
         offer.notices.push(format!(
             "To let this one call through, run `hookbelt allow {id}` in another terminal, and have \
              {name} try again."

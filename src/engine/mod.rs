@@ -88,9 +88,11 @@ pub fn needs(caller: Caller, policy: &Policy) -> Vec<Need> {
     Need::merge(triggers.flat_map(|trigger| Need::of(&trigger, registration)))
 }
 
-/// What the hooks say, in words.
+/// What the hooks say, in words, for `try`. A refusal there has no step for `hookbelt allow`.
 pub fn reply(caller: Caller, request: &Request) -> Reply {
-    word(answer(caller, request), request.policy, request.event.agent, &request.event.moment)
+    let mut outcome = answer(caller, request);
+    outcome.allowable_step = Permit::new(request, caller).on_offer(&outcome).map(|_| "ID".into());
+    word(outcome, request.policy, request.event.agent, &request.event.moment)
 }
 
 /// An agent that cannot ask gets a refusal.

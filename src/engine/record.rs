@@ -139,7 +139,8 @@ impl Recorder<'_> {
             // The guard's answer counts for more than its record.
             let id = request.store().and_then(|store| store.record(step.clone()));
             if step.permit.is_some() {
-                return Ok(Outcome { allowable_step: id.ok(), ..Outcome::pass() });
+                let allowable_step = id.ok().map(|id| id.to_string());
+                return Ok(Outcome { allowable_step, ..Outcome::pass() });
             }
         }
         let Some((call, coverage)) = tracked else { return Ok(Outcome::pass()) };

@@ -19,7 +19,7 @@ pub struct Outcome {
     /// A check did not pass, whether or not the agent is sent back for it.
     pub check_failed: bool,
     /// The id that the person can give `hookbelt allow`, if the call is refused.
-    pub allowable_step: Option<u64>,
+    pub allowable_step: Option<String>,
 }
 
 impl Outcome {

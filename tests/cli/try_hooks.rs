@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::harness::Project;
-use crate::harness::events::{edit, read};
+use crate::harness::events::{bash, edit, read};
 
 #[test]
 fn try_gives_the_real_hooks_verdict_and_what_it_saw() {
@@ -28,6 +28,18 @@ fn try_gives_the_real_hooks_verdict_and_what_it_saw() {
     [exit 0]
     ");
     assert!(project.cli("try powershell Remove-Item legacy -Recurse").stdout.contains("deny"));
+}
+
+#[test]
+fn try_gives_the_advice_of_a_real_refusal() {
+    let project = Project::new().config("[guard]");
+    let advice = project.run(bash("rm -rf ~")).for_person().replace("allow 1", "allow ID");
+    let output = project.cli("try bash 'rm -rf ~'").stdout;
+    assert!(
+        advice.contains("allow ID") && output.contains(&format!("notice  {advice}\n")),
+        "{output}"
+    );
+    assert_eq!(output.matches("notice ").count(), 1);
 }
 
 #[test]
