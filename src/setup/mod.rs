@@ -152,7 +152,10 @@ impl<'a> Setup<'a> {
     /// Unregisters what was `needed_before` and no longer is.
     pub fn narrow(&self, needed_before: &[Need]) -> Result<()> {
         let needed = self.needs()?;
-        for old in needed_before {
+        // With the last hook goes what an earlier version of it needed.
+        let is_last = needed.is_empty() && !needed_before.is_empty();
+        let others = Vec::from_iter(Need::every_event().filter(|_| is_last));
+        for old in needed_before.iter().chain(&others) {
             self.settings.narrow(old, needed.iter().find(|need| need.event == old.event));
         }
         Ok(())

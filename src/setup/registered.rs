@@ -30,18 +30,15 @@ pub fn describe_gap(project: &Project, policy: &Policy) -> Option<String> {
     if is_for_others && !readable_settings(project).iter().any(Settings::calls_run) {
         return None;
     }
-    let missing = Some(missing(project, policy)).filter(|missing| !missing.is_empty())?;
-    let describe = |need: &Need| match need.matcher() {
-        Some(matcher) => format!("{} ({matcher})", need.event),
-        None => need.event.to_owned(),
-    };
-    let events = text::some_of(missing.iter().map(describe), 9);
+    let essential =
+        |policy: &Policy| Vec::from_iter(missing(project, policy).iter().flat_map(Need::essential));
+    let events = text::some_of(Some(essential(policy)).filter(|it| !it.is_empty())?, 9);
     // The team's file is not to blame if it needs nothing that is missing.
     let is_wanted_by = |scope: &Scope| {
         let mut alone = engine::empty_policy();
         let layers = policy.layers.iter().filter(|layer| layer.scope == *scope);
         layers.for_each(|layer| alone.read(*scope, &layer.path));
-        Caller::Run.hooks(&alone).next().is_some() && !self::missing(project, &alone).is_empty()
+        Caller::Run.hooks(&alone).next().is_some() && !essential(&alone).is_empty()
     };
     let scope = [Scope::Project, Scope::User, Scope::Local].into_iter().find(is_wanted_by);
     let flag = scope.map_or("", Scope::flag);
@@ -51,7 +48,7 @@ pub fn describe_gap(project: &Project, policy: &Policy) -> Option<String> {
     ))
 }
 
-/// What `config` needs that no settings file registers `hookbelt run` for.
+/// What `policy` needs that no settings file registers `hookbelt run` for.
 pub fn missing(project: &Project, policy: &Policy) -> Vec<Need> {
     let files = readable_settings(project);
     let unmet = |need: Need| {
@@ -59,11 +56,7 @@ pub fn missing(project: &Project, policy: &Policy) -> Vec<Need> {
             files.iter().flat_map(|file| file.run_matchers(need.event)).collect();
         need.unmet_by(&matchers)
     };
-    engine::needs(Caller::Run, policy)
-        .into_iter()
-        .filter_map(|need| need.essential())
-        .filter_map(unmet)
-        .collect()
+    engine::needs(Caller::Run, policy).into_iter().filter_map(unmet).collect()
 }
 
 /// The hooks that the settings call by name, each with its command line.

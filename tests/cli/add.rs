@@ -394,3 +394,12 @@ fn a_project_for_another_agent_is_judged_by_that_agent() {
     assert!(project.cli("add --user notify").stdout.contains("init --user --agent codex"));
     assert!(project.cli("remove --all").stdout.contains("hooks.json keeps something of yours"));
 }
+
+#[test]
+fn removing_the_last_hook_also_unregisters_what_an_earlier_version_of_it_needed() {
+    let run = json!([{ "hooks": [{ "type": "command", "command": "hookbelt run" }] }]);
+    let settings = json!({ "hooks": { "PostToolBatch": run, "Stop": run } });
+    let project = Project::new().config("[auto-commit]\n").file(SETTINGS, settings.to_string());
+    succeeds(&project, "remove auto-commit");
+    assert!(!project.read(SETTINGS).contains("hookbelt"));
+}

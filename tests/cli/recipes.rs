@@ -102,6 +102,7 @@ fn every_recipe_passes_doctor_and_its_own_examples() {
         for command in ["doctor", "try rules"] {
             let output = installed.project.cli(command);
             assert_eq!(output.code, 0, "{}: {output}", recipe.name);
+            assert!(!output.stdout.contains("not-registered"), "{}: {output}", recipe.name);
         }
     }
 }

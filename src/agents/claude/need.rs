@@ -1,5 +1,7 @@
 //! What the client's settings must register.
 
+use std::fmt;
+
 use super::{ADAPTER, Matcher};
 use crate::agents::{EventKind, ToolKind};
 use crate::model::{Tool, Trigger};
@@ -93,7 +95,7 @@ impl Need {
         (!is_met).then_some(Need { event: self.event, matching })
     }
 
-    /// The part without which settings are at fault. Those of 0.1 have no StopFailure and no uploads.
+    /// Less what only doctor warns of: the settings of 0.1 have no StopFailure and no uploads.
     pub fn essential(&self) -> Option<Need> {
         let mut need = self.clone();
         need.matching.retain(|name| upload_tools().all(|tool| tool != name));
@@ -107,6 +109,13 @@ impl Need {
 
     pub fn timeout(&self) -> u64 {
         ADAPTER.event_kind(self.event).map_or(60, EventKind::timeout)
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.event)?;
+        self.matcher().map_or(Ok(()), |matcher| write!(formatter, " ({matcher})"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{SETTINGS, findings, ids, project, settings};
 
-const ALL: &str = "Edit|Write|NotebookEdit|Read|Grep|Bash|PowerShell|Monitor";
+const ALL: &str = "*";
 
 fn registered() -> String {
     settings(
@@ -42,13 +42,27 @@ fn a_mistake_in_the_configuration_has_its_line() {
 fn protection_that_is_not_in_force_is_found() {
     let project = project().config("[protect]");
     assert_eq!(ids(&project), "!not-registered");
-    project.write(SETTINGS, registered().replace("|Bash", ""));
+    project.write(SETTINGS, registered().replace(ALL, "Edit|Write"));
     assert_eq!(ids(&project), "!not-registered");
     project.write(SETTINGS, registered());
     project.write(".claude/hookbelt.local.toml", "[protect]\nallow = ['*']");
     assert_eq!(ids(&project), "guard-weakened self-test");
     let empty = project.path("nothing");
     assert_eq!(ids(&project.env("PATH", empty)), "!missing-program guard-weakened self-test");
+}
+
+#[test]
+fn the_matcher_of_an_earlier_version_gets_a_warning_that_init_mends() {
+    const EARLIER: &str = "Edit|Write|NotebookEdit|Read|Grep|Bash|PowerShell|Monitor";
+    let project = project().config("[protect]");
+    for command in ["hookbelt protect", "hookbelt run"] {
+        let text = settings(&[("PreToolUse", EARLIER, command)]);
+        project.write(SETTINGS, text);
+        assert_eq!(ids(&project), "not-registered");
+        assert!(findings(&project)[0]["message"].as_str().unwrap().contains("SendUserFile"));
+    }
+    project.cli("init");
+    assert_eq!(ids(&project), "");
 }
 
 #[test]

@@ -18,8 +18,7 @@ pub fn check(
     related: &[&ExistingHook],
 ) {
     let needs = engine::needs(caller, policy);
-    let essential = needs.iter().filter_map(Need::essential);
-    let missing: Vec<_> = essential.filter_map(|need| unmet(&need, related)).collect();
+    let missing: Vec<_> = needs.iter().filter_map(|need| unmet(need, related)).collect();
     match caller {
         Caller::Pasted(hook) => pasted(report, hook, policy, same, &needs, &missing),
         // Another file than the one that was named may register the rest.
@@ -36,12 +35,8 @@ fn unmet(need: &Need, all: &[&ExistingHook]) -> Option<Need> {
     need.unmet_by(&handlers.map(|it| it.matcher.to_owned()).collect::<Vec<_>>())
 }
 
-fn describe(need: &Need) -> String {
-    need.matcher().map_or_else(|| need.event.to_owned(), |it| format!("{} ({it})", need.event))
-}
-
 fn list(needs: &[Need]) -> String {
-    needs.iter().map(describe).collect::<Vec<_>>().join(", ")
+    needs.iter().map(Need::to_string).collect::<Vec<_>>().join(", ")
 }
 
 fn run(
@@ -62,9 +57,10 @@ fn run(
     let hooks_need_start = triggers
         .flat_map(|it| Need::of(&it, Registration::Run))
         .any(|need| need.event == "SessionStart");
-    let loses_hooks = hooks_need_start || missing.iter().any(|need| need.event != "SessionStart");
+    let mut essential = missing.iter().filter_map(Need::essential);
+    let loses_hooks = essential.any(|need| hooks_need_start || need.event != "SessionStart");
     let cause = format!(
-        "`hookbelt run` is not registered for {}, so some hooks that are on never run.",
+        "`hookbelt run` is not registered for {}, so hooks that are on miss those calls.",
         list(missing)
     );
     report
@@ -99,9 +95,8 @@ fn pasted(
             .remedy(format!("Register it for {}.", list(needs)));
     } else if let Some(gap) = missing.iter().find(|need| is_gap(hook, need, policy)) {
         let cause = format!(
-            "`hookbelt {}` is never called for {}, so it does only a part of its job.",
-            hook.name,
-            describe(gap)
+            "`hookbelt {}` is never called for {gap}, so it does only a part of its job.",
+            hook.name
         );
         report
             .warn(NOT_REGISTERED, same[0].matcher_location(), cause)
