@@ -2,23 +2,32 @@
 
 #![no_main]
 
+#[path = "../../src/hooks/format/alignment.rs"]
+mod alignment;
 #[path = "../../src/hooks/inject_todo/checklist.rs"]
 mod checklist;
+#[path = "../../src/hooks/checks/failure.rs"]
+#[allow(dead_code)]
+mod failure;
+#[path = "../../src/hooks/checks/output.rs"]
+#[allow(dead_code)]
+mod output;
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use hookbelt::adopt::migrate::simulate;
 use hookbelt::adopt::script::facts::ScriptFacts;
-use hookbelt::agents::Payload;
 use hookbelt::agents::claude::document::Document;
-use hookbelt::model::{Action, Moment};
+use hookbelt::agents::{ADAPTERS, Payload};
+use hookbelt::model::{Action, Reply};
 use hookbelt::paths::{self, Flavour};
 use hookbelt::policy::{ConfigText, Layer, Options, Scope};
 use hookbelt::project::{Patterns, Project, Subject};
 use hookbelt::secret::dotenv;
 use hookbelt::shell::{Dialect, outline};
-use hookbelt::{engine, hooks, secret, text};
+use hookbelt::{engine, hooks, model, secret, state, text};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -40,6 +49,10 @@ const PARSERS: &[fn(&str)] = &[
     |code| drop(outline::read(code)),
     sql,
     settings,
+    patch,
+    check_output,
+    formatted_text,
+    json_strings,
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -70,14 +83,20 @@ fn windows_path(input: &str) {
     assert_eq!(paths::within(&path, &path).as_deref(), Some(""));
 }
 
+/// As each agent would send it, and with no word on who did.
 fn payload(input: &str) {
-    let payload = Payload::read(input.as_bytes());
-    if let Ok(event) = payload.event()
-        && let Moment::BeforeTool(call) | Moment::AfterTool(call) = &event.moment
-        && let Action::Change(edits) = &call.action
-    {
-        assert!(edits.iter().all(|edit| !edit.path.is_empty()));
+    for sender in ADAPTERS.iter().copied().map(Some).chain([None]) {
+        let payload = Payload::read(input.as_bytes()).sent_by(sender);
+        let Ok(event) = payload.event() else { continue };
+        let Some(call) = event.moment.tool() else { continue };
         assert!(call.texts().all(|text| text.len() <= input.len() * 3));
+        if let Action::Change(edits) = &call.action {
+            assert!(edits.iter().all(|edit| !edit.path.is_empty()));
+            edits.iter().for_each(|edit| drop((edit.old_text(), edit.file_before())));
+        }
+        let output = engine::withhold(call.output, "a test").output;
+        let reply = Reply { output, ..Reply::default() };
+        hookbelt::agents::of(event.agent).reply(&event.name, reply);
     }
 }
 
@@ -109,6 +128,36 @@ fn dotenv_file(input: &str) {
         assert!(name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
         assert!(value.len() <= input.len());
     }
+    secret::outline(input);
+}
+
+fn patch(input: &str) {
+    let fields = json!({ "tool_name": "apply_patch", "tool_input": { "command": input } });
+    payload(&fields.to_string());
+}
+
+fn check_output(input: &str) {
+    let severity = failure::FailureSeverity::Error;
+    let failure = failure::Failure::new("test", "", severity, input.into());
+    assert!(failure.in_short().len() < 1000);
+    let fingerprint = failure.fingerprint();
+    assert!(failure.is_among(&fingerprint));
+    failure.without(&fingerprint);
+}
+
+/// A text and its formatted version, with a form feed between them.
+fn formatted_text(input: &str) {
+    let (old, new) = input.split_once('\x0c').unwrap_or((input, ""));
+    let pieces = alignment::pieces(old, new, Instant::now() + Duration::from_secs(1));
+    let whole: (String, String) = pieces.iter().map(|piece| (piece.old, piece.new)).unzip();
+    assert_eq!((&*whole.0, &*whole.1), (old, new));
+}
+
+/// A withheld result is still JSON.
+fn json_strings(input: &str) {
+    let is_json = |text: &str| serde_json::from_str::<Value>(text).is_ok();
+    let withheld = engine::withhold(input, "a test").output;
+    assert!(!is_json(input) || withheld.is_none_or(|output| is_json(&output)));
 }
 
 fn todo_list(input: &str) {
