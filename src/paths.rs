@@ -207,6 +207,19 @@ pub fn is_within(path: &Path, folder: &Path) -> bool {
     within(path, folder).is_some()
 }
 
+/// `path` in the spelling that Windows takes at any length. std sees to that, but tempfile does not.
+pub fn verbatim(path: &Path) -> PathBuf {
+    let whole = cfg!(windows).then(|| std::path::absolute(path).ok()).flatten();
+    match whole.as_deref().and_then(Path::to_str) {
+        None => path.to_owned(),
+        Some(text) if text.starts_with(r"\\?\") => text.into(),
+        Some(text) => match text.strip_prefix(r"\\") {
+            Some(share) => format!(r"\\?\UNC\{share}").into(),
+            None => format!(r"\\?\{text}").into(),
+        },
+    }
+}
+
 /// `path` as text with forward slashes, the way git and patterns spell it.
 pub fn slashed(path: &Path) -> String {
     let text = path.to_string_lossy();

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ArgMatches;
 
 use super::history::list::title;
-use super::history::{find_step, open_store, step_id};
+use super::history::{find_step, open_store};
 use super::terminal::{BOLD, paint, say};
 use super::{Subcommand, setup};
 use crate::store::{self, PERMIT_MINUTES, State, Step};
@@ -18,9 +18,13 @@ pub const COMMAND: Subcommand = Subcommand { define, run };
 const SAME_CALL_WITHIN: u64 = 10_000_000;
 
 fn define() -> clap::Command {
-    clap::Command::new("allow")
-        .about("Let one refused call through, once")
-        .arg(step_id().required(true).help("From the refusal, or `hookbelt history --stops`"))
+    clap::Command::new("allow").about("Let one refused call through, once").arg(
+        clap::Arg::new("id")
+            .value_name("ID")
+            .value_parser(clap::value_parser!(u64))
+            .required(true)
+            .help("From the refusal, or `hookbelt history --stops`"),
+    )
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {

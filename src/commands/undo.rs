@@ -7,13 +7,11 @@ use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::history::list::{ADDED, CHANGED, REMOVED, title};
-use super::history::{find_step, open_store, step_id};
+use super::history::{chosen, find_step, open_store, step_or_path, stored_path};
 use super::terminal::{BOLD, DIM, WARN, paint, say};
 use super::{Subcommand, setup};
 use crate::project::{self, Project};
-use crate::store::{
-    self, Conflicts, FileAction, Left, Selection, Step, Store, UndoPlan, UndoSubject,
-};
+use crate::store::{Conflicts, Left, Selection, Step, Store, UndoAction, UndoPlan, UndoSubject};
 use crate::{engine, paths, text};
 
 pub const COMMAND: Subcommand = Subcommand { define, run };
@@ -25,15 +23,14 @@ fn define() -> clap::Command {
         |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     clap::Command::new("undo")
         .about("Take back a step, and leave everything else alone")
-        .arg(step_id().help(
-            "The step, from `hookbelt history`. By default, the latest that changed something",
+        .arg(step_or_path().help(
+            "The step, from `hookbelt history`, or a file to take back its latest change. By default, the latest step that changed something",
         ))
         .arg(
             Arg::new("to")
                 .long("to")
                 .value_name("ID")
                 .value_parser(value_parser!(u64))
-                .conflicts_with("id")
                 .help("Go back to just before this step: take back it and all later ones"),
         )
         .arg(flag("dry-run", "Show what would happen, and change nothing"))
@@ -59,12 +56,11 @@ pub(super) fn latest(project: &Project) -> Result<ExitCode> {
 fn run_in(project: &Project, matches: &ArgMatches) -> Result<ExitCode> {
     let policy = engine::load_policy(project);
     let store = open_store(project, &policy)?;
-    let (id, to) = (matches.get_one::<u64>("id").copied(), matches.get_one::<u64>("to").copied());
-    let paths = matches.get_many::<String>("paths").into_iter().flatten();
+    let ((id, path), to) = (chosen(matches), matches.get_one::<u64>("to").copied());
+    anyhow::ensure!(id.and(to).is_none(), "give either a step or --to, not both");
+    let paths = matches.get_many::<String>("paths").into_iter().flatten().chain(path);
     let selection = Selection {
-        paths: paths
-            .map(|path| store::with_real_parent(&project.resolve(path, &project.cwd)))
-            .collect(),
+        paths: paths.map(|path| stored_path(project, path)).collect(),
         conflicts: if matches.get_flag("force") { Conflicts::Overwrite } else { Conflicts::Leave },
         is_explicit: id.is_some(),
     };
@@ -86,6 +82,9 @@ fn run_in(project: &Project, matches: &ArgMatches) -> Result<ExitCode> {
         undo = store.undo(&mut plan, as_step(project, &steps, to))?;
     }
     say(match (plan.is_empty(), is_dry_run) {
+        (true, _) if !steps.iter().any(|step| selection.concerns(step)) => format!(
+            "Nothing to undo of {what}\nIt changed no file or branch here. What it did elsewhere, such as a push, stays."
+        ),
         (true, _) if plan.left.is_empty() => format!("Nothing is left to undo of {what}"),
         (true, _) => format!("Cannot undo {what}"),
         (_, true) => format!("Would undo {what}"),
@@ -158,19 +157,20 @@ fn as_step(project: &Project, undone: &[Step], to: Option<u64>) -> Step {
 
 fn show(project: &Project, plan: &UndoPlan, limit: usize) {
     let mut files = plan.files();
+    let label = |action| match action {
+        UndoAction::Restore => paint(ADDED, "restore"),
+        UndoAction::Remove => paint(REMOVED, "remove "),
+        UndoAction::Merge => paint(CHANGED, "merge  "),
+    };
     for (path, action) in files.by_ref().take(limit) {
-        let label = match action {
-            FileAction::Restore => paint(ADDED, "restore"),
-            FileAction::Remove => paint(REMOVED, "remove "),
-            FileAction::Merge => paint(CHANGED, "merge  "),
-        };
-        say(format_args!("  {label}  {}", project.show(path)));
+        say(format_args!("  {}  {}", label(action), project.show(path)));
     }
     if let more @ 1.. = files.count() {
         say(paint(DIM, format_args!("  and {}", text::count(more, "more file"))));
     }
-    plan.git()
-        .for_each(|it| say(format_args!("  {}  {}", paint(ADDED, "restore"), text::one_line(&it))));
+    for (what, action) in plan.git() {
+        say(format_args!("  {}  {}", label(action), text::one_line(&what)));
+    }
     for Left { step, what, cause, can_be_forced } in &plan.left {
         let name = match what {
             UndoSubject::File(path) => project.show(path),

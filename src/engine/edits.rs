@@ -62,7 +62,7 @@ pub fn postponed(request: &Request, hook: &str, work: impl FnOnce(&Moment, &[Ste
     if !ends_all(request) {
         return;
     }
-    request.session().work_off((POSTPONED, hook), |entries: Vec<(PathBuf, u64)>| {
+    request.session().process_entries((POSTPONED, hook), |entries: Vec<(PathBuf, u64)>| {
         let (files, ids): (_, Vec<_>) = entries.into_iter().unzip();
         let steps = request.store().map(|store| store.steps_of(&request.event.session_id));
         let (mut steps, first) = (steps.unwrap_or_default(), ids.into_iter().min());

@@ -39,7 +39,7 @@ pub fn once(event: &Event, payload: &[u8], copies: usize, work: impl FnOnce() ->
         None => (work(), 1),
     };
     if calls >= copies {
-        session.forget(name);
+        session.remove(name);
         return reply;
     }
     let refuses =

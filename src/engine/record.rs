@@ -105,13 +105,7 @@ impl Recorder<'_> {
     }
 
     fn goes_on(&self, call: &ToolCall) -> bool {
-        let is_lone = |(at, _): (usize, &str), text: &str| {
-            !text[..at].ends_with(['&', '>', '<', '|']) && !text[at + 1..].starts_with(['&', '>'])
-        };
-        let starts_job = |text: &str| text.match_indices('&').any(|found| is_lone(found, text));
-        let first_line =
-            self.request.command_text().map(|text| text.split("<<").next().unwrap_or(text));
-        call.runs_in_background || first_line.is_some_and(starts_job)
+        call.runs_in_background || self.request.script().is_some_and(|script| script.starts_job)
     }
 
     fn begin(&self, outcome: &Outcome, permit: &Permit) -> Result<Outcome> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use crate::state;
+use crate::{paths, state};
 
 const PREFIX: &str = ".hookbelt-draft-";
 
@@ -23,7 +23,7 @@ pub fn install_with<T>(
     let install_from = |drafts: &Path| install(write(drafts, content, like)?);
     // There a file takes its access rights from the folder that it was made in.
     if cfg!(windows) {
-        return install_from(folder);
+        return install_from(&paths::verbatim(folder));
     }
     // A draft elsewhere is seen by no watcher, and litters no project if we are killed. It has to
     // be on the same file system, which only the attempt shows.

@@ -97,7 +97,7 @@ pub(super) const PAUSES_MS: [u64; 5] = [2, 10, 40, 150, 400];
 
 fn rename(mut draft: NamedTempFile, target: &Path) -> io::Result<()> {
     let mut pauses = PAUSES_MS.into_iter().filter(|_| cfg!(windows));
-    while let Err(refusal) = draft.persist(target) {
+    while let Err(refusal) = draft.persist(paths::verbatim(target)) {
         std::thread::sleep(Duration::from_millis(pauses.next().ok_or(refusal.error)?));
         draft = refusal.file;
     }

@@ -8,6 +8,7 @@ mod entries;
 mod examples;
 mod hidden_files;
 mod known;
+mod locked;
 mod made_up;
 mod masker;
 mod names;
@@ -24,6 +25,7 @@ mod unprefixed;
 mod values;
 
 pub use allowed::AllowedSecrets;
+pub use locked::require_unlocked;
 pub use masker::{ALLOW, Masker, SECTION, is_media};
 pub use outline::{is_harmless_setting, outline};
 pub use placeholder::{PLACEHOLDER, placeholders};

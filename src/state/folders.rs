@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 
 /// hookbelt's place in the system's cache folder. It may not exist yet.
 pub fn cache_folder() -> Result<PathBuf> {
-    let usual = || system_folder("XDG_CACHE_HOME", ".cache", "Library/Caches");
+    // Windows has one folder for both caches and data.
+    let name = if cfg!(windows) { r"hookbelt\cache" } else { "hookbelt" };
+    let usual = || system_caches().map(|caches| caches.join(name));
     // In a container or sandbox, the home folder may be read-only.
     #[cfg(unix)]
     {
@@ -19,6 +21,11 @@ pub fn cache_folder() -> Result<PathBuf> {
         }
     }
     usual()
+}
+
+/// Where all programs keep their caches.
+pub fn system_caches() -> Result<PathBuf> {
+    system_folder("XDG_CACHE_HOME", ".cache", "Library/Caches")
 }
 
 /// Whether we may write in `folder`, or create it.
@@ -43,7 +50,8 @@ fn private_temp_folder() -> Option<PathBuf> {
 
 /// hookbelt's place in the system's data folder, for what a person may come back for.
 pub fn data_folder() -> Result<PathBuf> {
-    let usual = system_folder("XDG_DATA_HOME", ".local/share", "Library/Application Support")?;
+    let usual = system_folder("XDG_DATA_HOME", ".local/share", "Library/Application Support")?
+        .join("hookbelt");
     // One that exists may be only read-only for now, as in an agent's sandbox, and is still the record.
     #[cfg(unix)]
     if !usual.exists()
@@ -63,7 +71,7 @@ fn system_folder(xdg_variable: &str, on_linux: &str, on_macos: &str) -> Result<P
     };
     let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
     let folder = named.or_else(|| Some(std::env::home_dir()?.join(in_home)));
-    Ok(folder.context("there is no home folder")?.join("hookbelt"))
+    folder.context("there is no home folder")
 }
 
 /// Creates `folder` and its parents so that only this user can enter them.

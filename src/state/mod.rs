@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use folders::{cache_folder, create_private, data_folder};
+pub use folders::{cache_folder, create_private, data_folder, system_caches};
 pub use session::Session;
 
 /// A short file name that stands for `value`.

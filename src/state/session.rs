@@ -53,6 +53,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn remove(&self, name: impl Hash) {
+        // What stays goes with the session's folder.
         let _ = self.folder().map(|folder| fs::remove_file(folder.join(digest(name))));
     }
 
@@ -76,7 +77,7 @@ impl<'a> Session<'a> {
     }
 
     /// As [`Self::take`], but the entries stay listed until `work` is done, in case we are killed.
-    pub fn work_off<T: DeserializeOwned>(&self, name: impl Hash, work: impl FnOnce(Vec<T>)) {
+    pub fn process_entries<T: DeserializeOwned>(&self, name: impl Hash, work: impl FnOnce(Vec<T>)) {
         let Some(listed) = self.read(&name).filter(|listed| !listed.is_empty()) else { return };
         work(entries(&listed));
         let Some(mut file) = self.open_existing(&name) else { return };
@@ -88,11 +89,6 @@ impl<'a> Session<'a> {
     /// The file behind `name`, for nobody else until it is dropped.
     pub fn lock(&self, name: impl Hash) -> Result<File> {
         self.open(name)
-    }
-
-    pub fn forget(&self, name: impl Hash) {
-        // What stays goes with the session's folder.
-        let _ = self.folder().map(|folder| fs::remove_file(folder.join(digest(name))));
     }
 
     /// True once per session for each `name`; always, where nothing can be remembered.

@@ -18,8 +18,22 @@ pub(super) struct Meanwhile<'a> {
     pub between: Range<u64>,
     /// Other steps that have been recorded, the earliest first.
     pub recorded: Vec<&'a Step>,
-    /// The scopes of other agents' steps that are still running.
+    /// The scopes of other agents' steps that are still running, and of those in the background.
     pub running: Vec<StepScope>,
+}
+
+/// Takes out of `step` what its command cannot have done.
+pub(super) fn set_aside_unreached(step: &mut Step, scope: &StepScope) {
+    if !scope.changes_only_named {
+        return;
+    }
+    let reaches = scope.reach();
+    (step.changes, step.by_others) =
+        std::mem::take(&mut step.changes).into_iter().partition(|change| reaches(&change.path));
+    step.lost.retain(|path| reaches(path));
+    if !scope.runs_git {
+        step.git.clear();
+    }
 }
 
 impl Meanwhile<'_> {

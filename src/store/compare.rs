@@ -89,7 +89,8 @@ impl<'a> SnapshotComparison<'a> {
         let may_be_committed = checkout.is_some_and(|it| !self.after.checkouts.contains_key(it));
         for above in path.ancestors() {
             match files.get(above) {
-                _ if unseen.contains(above) => return false,
+                // A repository inside another is unseen by that one only.
+                _ if unseen.contains(above) && Some(above) != checkout => return false,
                 Some(Seen(Version::Folder { .. }, _)) => return !may_be_committed,
                 Some(_) => return true,
                 None if Some(above) == checkout => {

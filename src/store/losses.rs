@@ -6,6 +6,8 @@ use std::path::Path;
 
 use super::{Authors, Change, Id, Step, Store, Unsaved, Version, Whose, kinds};
 
+const MAX_TYPED: usize = 4 << 20;
+
 #[derive(Default)]
 pub struct Losses<'a> {
     /// Files with uncommitted work that is gone, and that undo brings back.
@@ -87,6 +89,10 @@ impl Store<'_> {
         let Some((before, after)) = read(&change.before).zip(read(&change.after)) else {
             return false;
         };
+        // Nobody has typed this much, and counting its words would take seconds.
+        if before.bytes().len().max(after.bytes().len()) > MAX_TYPED {
+            return after.bytes().len() * 2 < before.bytes().len();
+        }
         let (mut own, kept) = (words(before.bytes()), words(after.bytes()));
         if own.is_subset(&kept) {
             return false;

@@ -55,7 +55,7 @@ pub use step::{
     Change, GitChange, Head, Pair, RecordedStop, State, Step, StoredPath, Unsaved, Version, now,
 };
 pub use uncommitted::{Difference, Uncommitted};
-pub use undo::{Conflicts, FileAction, Left, Selection, UndoPlan, UndoSubject};
+pub use undo::{Conflicts, Left, Selection, UndoAction, UndoPlan, UndoSubject};
 
 use crate::project::{self, Project};
 use crate::{paths, state};
@@ -64,7 +64,7 @@ const FORMAT: u32 = 1;
 
 /// Why what is in a step's `lost` was not saved.
 pub const NOT_NAMED: &str =
-    "large ignored paths and other repositories are saved only if the command names them";
+    "a linked worktree or a very large folder is saved only if the command names it";
 
 /// The store of one repository with its worktrees, or of one folder outside git.
 pub struct Store<'a> {
@@ -148,9 +148,9 @@ impl<'a> Store<'a> {
     fn put_file(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let drafts = self.folder.join("tmp");
         let write = || -> Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(&drafts)?;
+            let mut draft = tempfile::NamedTempFile::new_in(paths::verbatim(&drafts))?;
             draft.as_file_mut().write_all(bytes)?;
-            draft.persist(path).map(drop).map_err(|refusal| refusal.error.into())
+            draft.persist(paths::verbatim(path)).map(drop).map_err(|refusal| refusal.error.into())
         };
         let folder = path.parent().unwrap_or(path);
         let create = || [&*drafts, folder].into_iter().try_for_each(state::create_private);

@@ -63,9 +63,9 @@ impl Store<'_> {
         for snapshot in self.live_snapshots() {
             let staged = snapshot.checkouts.values().flat_map(|it| it.status.dirty.values());
             let staged = staged.flat_map(|dirty| &dirty.index).map(|entry| entry.blob);
-            size +=
-                newly_wanted(&mut snapshot.files.values().filter_map(|it| it.0.id()).chain(staged))
-                    .0;
+            let listed = snapshot.inventories.values().flat_map(|it| self.contents_of(it));
+            let files = snapshot.files.values().filter_map(|it| it.0.id());
+            size += newly_wanted(&mut files.chain(staged).chain(listed)).0;
         }
         // Stopping short of the limit puts off the next pruning.
         let (target, oldest) = (self.limits.max_size / 4 * 3, ago(self.limits.keep));

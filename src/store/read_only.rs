@@ -1,6 +1,8 @@
-//! Commands that certainly change no file, and so need no checkpoint.
+//! What a command's text tells for certain: that it changes no file, or only those that it names.
 
-use crate::shell::{Access, Command, Git, Script, Word};
+use std::collections::HashSet;
+
+use crate::shell::{Access, Command, Dialect, Effect, Git, Script, Word};
 
 /// A redirection, a command that one of these starts, and a flag such as `sort -o` all show in the
 /// script by themselves.
@@ -39,11 +41,72 @@ const GIT_LISTS: &[(&str, &[&str])] = &[
     ("tag", &["-l", "--list"]),
 ];
 
+/// With plain arguments, these change the files that the shell model says, and no others.
+const FILE_PROGRAMS: &[&str] = &[
+    "add-content", "chmod", "copy-item", "cp", "ln", "mkdir", "move-item", "mv", "new-item",
+    "out-file", "remove-item", "rename-item", "rm", "rmdir", "sed", "set-content", "tee", "touch",
+    "truncate", "unlink",
+];
+const GIT_FILE_COMMANDS: &[&str] = &["mv", "restore", "rm"];
+/// These change only git's own records, and run no hook that edits files.
+const GIT_RECORD_COMMANDS: &[&str] = &["add", "branch", "fetch", "tag"];
+
 pub fn is_read_only(script: &Script) -> bool {
     script.limit.is_none()
         && !script.rejected
         && script.effects.iter().all(|effect| effect.kind == Access::Read)
         && script.commands.iter().all(only_looks)
+}
+
+pub(super) fn changes_only_named(script: &Script) -> bool {
+    let changes = || script.effects.iter().filter(|effect| effect.kind != Access::Read);
+    let is_exact = |effect: &Effect| {
+        let command = &script.commands[effect.command];
+        // git and PowerShell match by other rules than we do, and so may a bracket.
+        let is_simple_wildcard = command.dialect == Dialect::Bash
+            && command.program != "git"
+            && !effect.word.text.contains(['[', '(']);
+        effect.path.as_ref().is_some_and(|path| !path.iter().any(|name| name == ".git"))
+            && (!effect.word.glob || is_simple_wildcard)
+    };
+    let changing: HashSet<_> = changes().map(|effect| effect.command).collect();
+    let is_understood = |(index, command): (usize, &Command)| match command.git() {
+        _ if only_looks(command) => true,
+        _ if !is_on_path(command) || command.wrapped => false,
+        Some(git) if GIT_RECORD_COMMANDS.contains(&&*git.subcommand) => true,
+        git => {
+            let (names, name) = git.as_ref().map_or((FILE_PROGRAMS, &command.program), |git| {
+                (GIT_FILE_COMMANDS, &git.subcommand)
+            });
+            names.contains(&&**name) && changing.contains(&index) && has_plain_arguments(command)
+        }
+    };
+    // In PowerShell, any expression may call a method that deletes.
+    let is_bash = script.commands.iter().all(|command| command.dialect == Dialect::Bash);
+    script.limit.is_none()
+        && !script.rejected
+        && (is_bash || script.only_literal_commands().is_some())
+        && changes().all(is_exact)
+        && script.commands.iter().enumerate().all(is_understood)
+}
+
+/// Whether none of them makes the program write a backup, or write elsewhere than it seems to.
+fn has_plain_arguments(command: &Command) -> bool {
+    const LONG_OPTIONS: &[&str] = &["--", "--force", "--in-place", "--recursive", "--verbose"];
+    let is_plain = |(place, arg): (usize, &Word)| {
+        let text = arg.text.as_str();
+        let letters = text.strip_prefix('-').unwrap_or_default();
+        match command.program.as_str() {
+            _ if text.starts_with("--") => LONG_OPTIONS.contains(&text),
+            "sed" => letters.split_once(['i', 'I']).is_none_or(|(_, suffix)| suffix.is_empty()),
+            // On macOS, `cp -r a/ b` copies what is in `a`.
+            "cp" if text.ends_with('/') => place + 1 == command.args.len(),
+            "cp" | "mv" | "ln" => !letters.contains(['b', 'S']),
+            "git" => !text.starts_with(':'),
+            _ => true,
+        }
+    };
+    command.args.iter().all(|arg| arg.known) && command.args.iter().enumerate().all(is_plain)
 }
 
 /// Whether it just runs tests, a checker or a server. Those seldom change a source file, and often
@@ -70,10 +133,14 @@ pub(super) fn only_checks(script: &Script) -> bool {
             .all(|effect| effect.kind == Access::Read || effect.content.is_some())
 }
 
+/// `./ls` is another program than `ls`.
+fn is_on_path(command: &Command) -> bool {
+    command.name.known && !command.name.text.contains(['/', '\\'])
+}
+
 fn only_looks(command: &Command) -> bool {
     let (program, args) = (command.program.as_str(), &command.args[..]);
-    // `./ls` is another program.
-    if !command.name.known || command.name.text.contains(['/', '\\']) {
+    if !is_on_path(command) {
         return false;
     }
     if let Some((_, texts)) = UNLESS.iter().find(|(name, _)| *name == program) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::attribution::Meanwhile;
+use super::attribution::{Meanwhile, set_aside_unreached};
 use super::compare::SnapshotComparison;
 use super::snapshot::{ScanDepth, Seen, Side, Snapshot, Stamp};
 use super::step::now;
@@ -165,6 +165,9 @@ impl Store<'_> {
                 before.files.entry(path).or_insert(Seen(Version::Absent, Stamp::default()));
             }
         }
+        if scope.needs_inventories() {
+            self.add_destroyed(&mut before);
+        }
         let (after, pace) = self.snapshot(&scope, &before, Side::After);
         let mut step = Step { ended: after.began, state: ending.state, ..open.step.clone() };
         if open.step.state == State::Background {
@@ -191,6 +194,9 @@ impl Store<'_> {
             Some(it) => (&it.changes, &it.git) != (&step.changes, &step.git),
             None => !step.changes.is_empty() || !step.git.is_empty() || step.is_partial,
         };
+        // An undo that the command ran is a step already.
+        let was_undo = !is_news && meanwhile.recorded.iter().any(|it| !it.run_by.is_empty());
+        let is_timely = is_timely && !(was_undo && step.runs_undo());
         if is_news || is_timely || earlier.is_some_and(|it| it.state != step.state) {
             self.append(&mut step)?;
         }
@@ -228,6 +234,7 @@ impl Store<'_> {
         step.git = comparison.git;
         step.git.iter_mut().for_each(|change| meanwhile.subtract_from_git(change));
         step.git.retain(|change| !change.is_empty());
+        set_aside_unreached(step, scope);
         if !step.has_ended() && !scope.runs_git && !step.git.is_empty() {
             // The person has committed or switched branches since.
             step.git.clear();
@@ -243,16 +250,29 @@ impl Store<'_> {
 
     fn running_beside(&self, step: &Step) -> Vec<StepScope> {
         let others = self.open_steps().filter(|Open { step: other, .. }| {
-            other.state == State::Begun
-                && (&other.session, &other.subagent) != (&step.session, &step.subagent)
-                && other.time + LONGEST_COMMAND > step.ended
+            let is_anothers = (&other.session, &other.subagent) != (&step.session, &step.subagent);
+            match other.state {
+                State::Background => other.call != step.call,
+                _ => is_anothers && other.time + LONGEST_COMMAND > step.ended,
+            }
         });
-        // A subagent's commands are the same conversation's work, and cast no doubt.
+        // Only another conversation's script casts doubt beyond the files that it names.
         let as_seen = |Open { step: other, mut scope, .. }| {
-            scope.checkouts.retain(|_| other.session != step.session);
+            let is_rival = other.session != step.session && other.state == State::Begun;
+            if !is_rival || scope.changes_only_named {
+                scope.checkouts.clear();
+            }
+            // A server goes on writing its log.
+            scope.named.retain(|path, _| other.state == State::Begun || path.is_file());
             scope
         };
         others.map(as_seen).collect()
+    }
+
+    /// The agent that is running `hookbelt undo` just now.
+    pub(super) fn agent_in_undo(&self) -> Option<String> {
+        let mut running = self.open_steps().filter(|it| !it.is_abandoned).map(|it| it.step);
+        running.find(Step::runs_undo).map(|step| step.agent)
     }
 
     /// Calls share 256 locks, so that no lock file ever has to be removed.

@@ -44,7 +44,9 @@ pub(super) struct Refs {
 pub(super) fn git_in(checkout: &Path) -> Result<Job> {
     const VARIABLES: &[&str] =
         &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"];
-    Ok(VARIABLES.iter().fold(git::command(checkout)?, |git, name| git.without_env(name)))
+    let git = VARIABLES.iter().fold(git::command(checkout)?, |git, name| git.without_env(name));
+    // Otherwise Git for Windows passes over a file whose path is longer than 260 characters.
+    Ok(if cfg!(windows) { git.args(["-c", "core.longpaths=true"]) } else { git })
 }
 
 impl CheckoutStatus {

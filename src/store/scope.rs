@@ -12,6 +12,7 @@ use crate::{files, paths};
 
 const MAX_CHECKOUTS_NAMED: usize = 8;
 const MAX_MATCHES: usize = 20_000;
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// How much of a command's work the hooks that are on need to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Eq, Ord, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub struct StepScope {
     wildcards: Vec<StoredPath>,
     pub(super) runs_git: bool,
     pub(super) only_checks: bool,
+    /// Its text tells all that it does, so any other change is someone else's.
+    pub(super) changes_only_named: bool,
     /// It deletes the untracked repositories in a checkout.
     pub(super) cleans_repositories: bool,
     /// It may bring back work that was stashed or committed, by whoever.
@@ -69,6 +72,7 @@ impl StepScope {
         let mut scope = Self {
             coverage,
             only_checks: super::read_only::only_checks(script),
+            changes_only_named: super::read_only::changes_only_named(script),
             ..Self::default()
         };
         for effect in script.effects.iter().filter(|effect| effect.kind != Access::Read) {
@@ -106,7 +110,13 @@ impl StepScope {
 
     pub(super) fn of_undo<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Self {
         let named = paths.map(|path| (path.clone().into(), Intent::Exact)).collect();
-        Self { coverage: Coverage::Everything, named, runs_git: true, ..Self::default() }
+        Self {
+            coverage: Coverage::Everything,
+            named,
+            runs_git: true,
+            changes_only_named: true,
+            ..Self::default()
+        }
     }
 
     /// With its submodules, for each of which git would run a `status` of its own anyway.
@@ -133,6 +143,21 @@ impl StepScope {
     pub(super) fn names(&self, path: &Path) -> bool {
         let mut above = path.ancestors().take_while(|it| !self.checkouts.contains(*it));
         above.any(|it| self.named.get(it).is_some_and(|intent| *intent != Intent::Search))
+    }
+
+    pub(super) fn needs_inventories(&self) -> bool {
+        self.coverage == Coverage::Everything && !self.changes_only_named
+    }
+
+    /// Tells whether a path is named, or is below or above one that is.
+    pub(super) fn reach(&self) -> impl Fn(&Path) -> bool + use<> {
+        let named: BTreeSet<_> = self.named.keys().map(|path| folded(path)).collect();
+        move |path| {
+            let path = folded(path);
+            let is_above_one =
+                || named.range(path.clone()..).next().is_some_and(|it| it.starts_with(&path));
+            path.ancestors().any(|above| named.contains(above)) || is_above_one()
+        }
     }
 
     /// The paths that the wildcards match now, and did not before. They count as named from here on.
@@ -219,9 +244,23 @@ impl StepScope {
 /// How the store spells `path`: a link at its end is the file itself.
 pub fn with_real_parent(path: &Path) -> PathBuf {
     match path.parent().zip(path.file_name()) {
-        Some((parent, name)) => paths::real(parent).join(name),
+        Some((parent, name)) => {
+            let path = paths::real(parent).join(name);
+            in_other_case(&path).unwrap_or(path)
+        }
         None => path.to_owned(),
     }
+}
+
+/// The path as it is on the disk, if it differs from this one in nothing but case.
+pub(super) fn in_other_case(path: &Path) -> Option<PathBuf> {
+    let real = IGNORES_CASE.then(|| paths::real(path))?;
+    (real != path && folded(&real) == folded(path)).then_some(real)
+}
+
+/// The same for all spellings of a path that the system takes for one.
+pub(super) fn folded(path: &Path) -> PathBuf {
+    if IGNORES_CASE { path.to_string_lossy().to_lowercase().into() } else { path.to_owned() }
 }
 
 /// `None` if finding them all would mean a search of a whole tree.

@@ -26,6 +26,9 @@ pub struct Step {
     pub state: State,
     /// Empty if the person did it.
     pub agent: String,
+    /// The agent that ran an undo. What that puts back is not thereby the agent's work.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub run_by: String,
     pub session: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub subagent: String,
@@ -44,6 +47,9 @@ pub struct Step {
     pub stops: Vec<RecordedStop>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// What changed meanwhile where its command cannot have reached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_others: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub git: Vec<GitChange>,
     /// The steps that it took back.
@@ -65,7 +71,7 @@ pub struct Step {
     /// It brought back stashed work, which may be anyone's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replays_work: bool,
-    /// Large ignored files and folders, and other repositories, that it deleted or emptied unnamed.
+    /// What it deleted or emptied that had too many files to be saved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<StoredPath>,
 }
@@ -215,6 +221,16 @@ impl Step {
                 || targets().any(|it| crate::paths::real(it) == path))
     }
 
+    /// The agent that did it, or `None` for the person.
+    pub fn actor(&self) -> Option<&str> {
+        [&self.agent, &self.run_by].into_iter().map(String::as_str).find(|it| !it.is_empty())
+    }
+
+    pub(super) fn runs_undo(&self) -> bool {
+        !self.agent.is_empty()
+            && self.command.as_ref().is_some_and(|it| it.contains("hookbelt undo"))
+    }
+
     /// Whether it needed consent, and nothing shows that it got any.
     pub fn awaited_consent(&self) -> bool {
         matches!(self.state, State::Begun | State::Unfinished)
@@ -227,7 +243,8 @@ impl Step {
     }
 
     pub(super) fn contents(&self) -> impl Iterator<Item = Id> {
-        let versions = self.changes.iter().flat_map(|change| [&change.before, &change.after]);
+        let changes = self.changes.iter().chain(&self.by_others);
+        let versions = changes.flat_map(|change| [&change.before, &change.after]);
         let sides = self.git.iter().flat_map(|git| git.index.values());
         let staged = sides.flat_map(|entries| entries.before.iter().chain(&entries.after));
         let packs = self.git.iter().filter_map(|git| git.pack);

@@ -29,7 +29,7 @@ pub(super) fn environment(folder: &Folder) -> Option<PathBuf> {
 fn environments() -> Option<PathBuf> {
     let named = |variable| env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
     let usual = if cfg!(windows) { "pypoetry/Cache" } else { "pypoetry" };
-    let cache = named("POETRY_CACHE_DIR")
-        .or_else(|| Some(state::cache_folder().ok()?.parent()?.join(usual)));
+    let cache =
+        named("POETRY_CACHE_DIR").or_else(|| Some(state::system_caches().ok()?.join(usual)));
     named("POETRY_VIRTUALENVS_PATH").or(cache.map(|cache| cache.join("virtualenvs")))
 }

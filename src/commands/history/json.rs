@@ -19,7 +19,7 @@ pub fn line(project: &Project, step: &Step) -> Value {
     json!({
         "id": step.id,
         "time": local_time(step).strftime("%FT%T%:z").to_string(),
-        "agent": Some(&step.agent).filter(|agent| !agent.is_empty()),
+        "agent": step.actor(),
         "session": step.session,
         "tool": step.tool,
         "command": list::title(project, step),

@@ -56,7 +56,7 @@ impl<'a> List<'a> {
                 let gap = if last_day.replace(time.date()).is_some() { "\n" } else { "" };
                 say(format_args!("{gap}{}", paint(BOLD.underline(), day)));
             }
-            let agent = if step.agent.is_empty() { "you" } else { &step.agent };
+            let agent = step.actor().unwrap_or("you");
             let columns =
                 paint(DIM, format_args!("{}  {:<8}", time.strftime("%R"), text::one_line(agent)));
             let id = paint(ID, format_args!("{:>5}", step.id));
@@ -107,6 +107,14 @@ impl<'a> List<'a> {
         lines.extend(lost.map(|name| {
             format!("{} {name}  {}", paint(REMOVED, "emptied"), paint(BAD, "not saved"))
         }));
+        let by_others =
+            step.by_others.iter().filter(|it| it.before.is_file() || it.after.is_file());
+        let by_others: Vec<_> =
+            by_others.filter(|it| !it.ignored).map(|it| self.name(&it.path)).collect();
+        if !by_others.is_empty() {
+            let names = text::some_of(by_others, self.files_shown);
+            lines.push(paint(DIM, format_args!("meanwhile, someone else changed {names}")));
+        }
         let in_git =
             step.git.iter().flat_map(describe_git).map(|it| text::excerpt(&it, self.room - 8));
         lines.extend(

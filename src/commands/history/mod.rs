@@ -5,17 +5,18 @@ mod json;
 pub(super) mod list;
 mod summary;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::terminal::{DIM, WARN, complain, paint, say};
 use super::{Subcommand, setup};
-use crate::engine;
 use crate::policy::Policy;
 use crate::project::Project;
 use crate::store::{self, Limits, Step, Store, Unended};
+use crate::{engine, paths};
 
 pub const COMMAND: Subcommand = Subcommand { define, run };
 
@@ -27,9 +28,8 @@ fn define() -> clap::Command {
     clap::Command::new("history")
         .about("Show what agents did here, and what the hooks stopped")
         .arg(
-            step_id()
-                .help("Show this step's diff")
-                .conflicts_with_all(["stops", "since", "summary"]),
+            step_or_path()
+                .help("Show this step's diff, or the steps that changed this file or folder"),
         )
         .arg(flag("stops", "Only denies, asks and warnings"))
         .arg(
@@ -49,8 +49,20 @@ fn define() -> clap::Command {
         .arg(flag("json", "One JSON object a line").conflicts_with("summary"))
 }
 
-pub(super) fn step_id() -> Arg {
-    Arg::new("id").value_name("ID").value_parser(value_parser!(u64))
+pub(super) fn step_or_path() -> Arg {
+    Arg::new("which").value_name("ID|PATH")
+}
+
+/// What was given for [`step_or_path`]: at most one of the two.
+pub(super) fn chosen(matches: &ArgMatches) -> (Option<u64>, Option<&String>) {
+    let given = matches.get_one::<String>("which");
+    let id = given.and_then(|it| it.parse().ok());
+    (id, given.filter(|_| id.is_none()))
+}
+
+/// A path that the person typed, as the store spells it.
+pub(super) fn stored_path(project: &Project, path: &str) -> PathBuf {
+    store::with_real_parent(&project.resolve(path, &project.cwd))
 }
 
 /// The project's store, with the steps noted that were never reported to have ended.
@@ -73,8 +85,14 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let policy = engine::load_policy(&project);
     let store = open_store(&project, &policy)?;
     let (is_json, is_summary) = (matches.get_flag("json"), matches.get_flag("summary"));
-    if let Some(id) = matches.get_one::<u64>("id") {
-        let step = find_step(&store, *id)?;
+    let (since, only_stops) = (matches.get_one::<u64>("since"), matches.get_flag("stops"));
+    let (id, path) = chosen(matches);
+    if let Some(id) = id {
+        ensure!(
+            since.is_none() && !only_stops && !is_summary,
+            "--since, --stops and --summary are for many steps, and do not go with an id"
+        );
+        let step = find_step(&store, id)?;
         if is_json {
             say(json::line(&project, &step));
         } else {
@@ -82,7 +100,6 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let (since, only_stops) = (matches.get_one::<u64>("since"), matches.get_flag("stops"));
     let usual = if is_json || is_summary || since.is_some() { usize::MAX } else { STEPS_SHOWN };
     let limit = matches.get_one("limit").copied().unwrap_or(usual);
     let steps: Box<dyn Iterator<Item = Step>> = match since {
@@ -91,7 +108,12 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         ),
         None => Box::new(store.steps()),
     };
-    let mut steps = steps.filter(|step| !only_stops || !step.stops.is_empty()).peekable();
+    let path = path.map(|path| stored_path(&project, path));
+    let has_changed_path = |step: &Step| {
+        path.as_ref().is_none_or(|path| step.files().any(|it| paths::is_within(&it.path, path)))
+    };
+    let steps = steps.filter(|step| !only_stops || !step.stops.is_empty());
+    let mut steps = steps.filter(has_changed_path).peekable();
     if is_json {
         steps.take(limit).for_each(|step| say(json::line(&project, &step)));
     } else if steps.peek().is_none() {

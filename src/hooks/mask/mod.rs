@@ -53,7 +53,8 @@ pub fn require_sound(project: &Project, policy: &Policy) -> Result<()> {
     // A guard may go on in spite of a mistake, but the broken part may be what hides a file.
     let mistake = policy.mistake_in(HOOK.name).or(policy.mistake_in(path_rules::SECTION));
     mistake.map_or(Ok(()), |mistake| Err(mistake.clone()))?;
-    PathRules::of(project, policy).map(drop)
+    let rules = PathRules::of(project, policy)?;
+    if cfg!(windows) { secret::require_unlocked(project, &rules) } else { Ok(()) }
 }
 
 fn mask_result(cx: &Context, call: &ToolCall) -> Result<Outcome> {

@@ -36,6 +36,7 @@ pub(super) fn read(machine: &mut Machine, source: &str, stdin: Option<&Word>) ->
             piped = Some(std::mem::take(&mut output));
         }
         match segment.end {
+            "&" => machine.script.starts_job = true,
             "(" => subshells.push(machine.cwd.clone()),
             ")" => machine.cwd = subshells.pop().unwrap_or_else(|| machine.cwd.take()),
             _ => {}

@@ -81,7 +81,7 @@ impl<'s> Syntax<'s> {
             previous.insert(machine.statement_start()).has_fallback = has_fallback(statement);
             output.append(
                 if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
-                    machine.script.is_dynamic = true;
+                    (machine.script.is_dynamic, machine.script.starts_job) = (true, true);
                     self.forked(machine, statement, stdin)
                 } else {
                     self.statement(machine, statement, stdin)

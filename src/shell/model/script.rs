@@ -29,6 +29,8 @@ pub struct Script {
     pub limit: Option<String>,
     /// The parser refused the text, so the commands are a conservative reading of it.
     pub rejected: bool,
+    /// It leaves a job running, as with `&`.
+    pub starts_job: bool,
     /// The text holds more than literal commands in lists and pipes.
     pub(crate) is_dynamic: bool,
     /// The indexes of the effects that write each file.

@@ -257,7 +257,9 @@ impl<'s> PowerShellReader<'_, '_, 's> {
             self.cursor.skip_lines();
             outputs.push(self.pipeline());
         }
-        self.machine.script.is_dynamic |= self.cursor.eat("&");
+        if self.cursor.eat("&") {
+            (self.machine.script.is_dynamic, self.machine.script.starts_job) = (true, true);
+        }
         Word::flatten(outputs)
     }
 

@@ -7,11 +7,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::unwatched::{self, Unwatched};
 use super::{Checkout, MAX_IGNORED_ENTRIES, ScanDepth, Side, Snapshot, Taking, amount};
 use crate::git;
 use crate::process::TimedOut;
 use crate::store::repository::{CheckoutStatus, Refs};
-use crate::store::scope::Intent;
+use crate::store::scope::{Intent, in_other_case};
 use crate::store::step::StoredPath;
 use crate::store::{Coverage, Version, kinds};
 
@@ -29,7 +30,7 @@ const OPERATION_FILES: &[&str] = &[
 ];
 
 impl Taking<'_> {
-    pub(super) fn scan(&mut self, checkout: &Path) -> Result<()> {
+    pub(super) fn scan(&mut self, checkout: &Path, side: Side) -> Result<()> {
         const SLOW: &str = "`git status` takes seconds here, so for an hour checkpoints leave out";
         const ADVICE: &str = "`git config core.fsmonitor true` may help";
         let saves_everything = self.scope.coverage == Coverage::Everything;
@@ -52,11 +53,18 @@ impl Taking<'_> {
         let skipped = self.untracked_dependencies(checkout);
         let names = skipped.iter().filter_map(|folder| crate::paths::within(folder, checkout));
         let pathspecs: Vec<_> = names.map(|name| format!(":(exclude,literal){name}")).collect();
-        let (status, git, refs) = std::thread::scope(|threads| {
+        let known = self.earlier.checkouts.get(checkout).map(|it| &it.unwatched);
+        let (status, git, refs, unwatched) = std::thread::scope(|threads| {
             let status = threads.spawn(|| CheckoutStatus::of(checkout, options, &pathspecs));
             let git = saves_everything.then(|| git::open(checkout)).flatten();
             let refs = git.as_ref().map(Refs::of).unwrap_or_default();
-            (status.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), git, refs)
+            // After a step, all that was saved before it is looked at anyway.
+            let unwatched = match &git {
+                Some(git) if side == Side::Before => Unwatched::of(checkout, git, known),
+                _ => known.cloned().unwrap_or_default(),
+            };
+            let status = status.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            (status, git, refs, unwatched)
         });
         let mut pace = self.snapshot.pace.after_scan(started.elapsed());
         if status.as_ref().is_err_and(|error| error.is::<TimedOut>()) {
@@ -69,7 +77,10 @@ impl Taking<'_> {
         self.snapshot.unseen.extend(skipped.into_iter().map(StoredPath));
         status.dirty.keys().for_each(|path| self.find(path));
         status.untracked.iter().for_each(|path| self.find_untracked(checkout, path));
-        self.find_ignored(&status.ignored);
+        self.find_ignored(checkout, &status.ignored);
+        if side == Side::Before {
+            self.find_unwatched(&unwatched.files);
+        }
         if let Some(git) = git {
             self.save_staged(&git, &status)?;
             let folder = crate::paths::real(git.path());
@@ -77,7 +88,7 @@ impl Taking<'_> {
                 self.walk(&path, &mut { MAX_NAMED_ENTRIES }, Intent::Write);
             }
         }
-        self.snapshot.checkouts.insert(checkout.into(), Checkout { status, refs });
+        self.snapshot.checkouts.insert(checkout.into(), Checkout { status, refs, unwatched });
         Ok(())
     }
 
@@ -121,15 +132,36 @@ impl Taking<'_> {
         }
     }
 
+    fn find_unwatched(&mut self, files: &[StoredPath]) {
+        for path in files {
+            // Where it cannot be saved, the committed version is better than none.
+            let file = fs::symlink_metadata(&**path).ok();
+            if self.store.refusal(path, file.as_ref().map_or(0, Metadata::len)).is_none() {
+                self.found.insert(path.clone(), file);
+            }
+        }
+        if files.len() == unwatched::MAX_FILES {
+            self.snapshot.warnings.push(format!(
+                "of the files that are filtered, assume-unchanged or skip-worktree, only {} are saved",
+                files.len()
+            ));
+        }
+    }
+
     /// Small ignored files and folders, such as `.env` and `.vscode`, are often made by hand.
-    fn find_ignored(&mut self, ignored: &[StoredPath]) {
+    fn find_ignored(&mut self, checkout: &Path, ignored: &[StoredPath]) {
         let mut room = MAX_IGNORED_ENTRIES;
         let mut nearest_first: Vec<_> = ignored.iter().collect();
         nearest_first.sort_by_cached_key(|path| path.iter().count());
         for path in nearest_first {
             self.snapshot.ignored.insert(path.clone());
-            let is_wanted =
-                room > 0 && !kinds::is_output(path) && !kinds::has_dependency_name(path);
+            // Of a cache that ignores itself, as `.pytest_cache` does, git lists the contents.
+            let is_cache =
+                |folder: &Path| folder != checkout && kinds::is_dependency_folder(folder);
+            let is_wanted = room > 0
+                && !kinds::is_output(path)
+                && !kinds::has_dependency_name(path)
+                && !path.parent().is_some_and(is_cache);
             match is_wanted.then(|| small_tree(path, &mut room)).flatten() {
                 Some(tree) => self.found.extend(tree),
                 None => {
@@ -210,6 +242,14 @@ impl Taking<'_> {
             }
         }
         false
+    }
+
+    /// Where case does not matter, a file answers to several names. It counts under its own alone.
+    pub(super) fn take_own_names(&mut self) {
+        let misnamed = self.found.iter_mut().filter(|(_, found)| found.is_some());
+        let own = misnamed.filter_map(|(path, found)| Some((in_other_case(path)?, found.take())));
+        let own: Vec<_> = own.map(|(path, found)| (path.into(), found)).collect();
+        self.found.extend(own);
     }
 
     pub(super) fn find(&mut self, path: &Path) {

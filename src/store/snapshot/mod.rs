@@ -1,21 +1,26 @@
 //! The state of a [`StepScope`] at one moment. Only what git cannot give back is saved.
 
 mod finding;
+mod inventory;
 mod saving;
+mod unwatched;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use self::inventory::Inventory;
+use self::unwatched::Unwatched;
 use super::repository::{CheckoutStatus, Refs};
 use super::step::{StoredPath, micros, now};
 use super::{StepScope, Store, Unsaved, Version};
 use crate::{files, project};
 
 const MAX_IGNORED_ENTRIES: usize = 1000;
+const TIME_TO_SAVE: Duration = Duration::from_secs(20);
 const SLOW_SCAN: Duration = Duration::from_secs(3);
 const RETRY_FULL_SCAN_AFTER: Duration = Duration::from_secs(60 * 60);
 
@@ -32,6 +37,9 @@ pub(super) struct Snapshot {
     /// a folder's entries.
     #[serde(default)]
     pub amounts: BTreeMap<StoredPath, u64>,
+    /// What is at those paths. Before a script they are current, and otherwise only handed on.
+    #[serde(default)]
+    pub inventories: BTreeMap<StoredPath, Inventory>,
     pub checkouts: BTreeMap<StoredPath, Checkout>,
     pub pace: Pace,
     /// What the person should know of its gaps.
@@ -43,7 +51,7 @@ pub(super) struct Snapshot {
 pub(super) struct Seen(pub Version, pub Stamp);
 
 /// What tells that a file has not changed.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(super) struct Stamp {
     pub size: u64,
     modified: u64,
@@ -56,6 +64,8 @@ pub(super) struct Stamp {
 pub(super) struct Checkout {
     pub status: CheckoutStatus,
     pub refs: Refs,
+    #[serde(default)]
+    unwatched: Unwatched,
 }
 
 /// How many scans in a row were slow, and when the last of them was.
@@ -106,6 +116,10 @@ impl Stamp {
         Self { size: file.len(), modified, changed, inode }
     }
 
+    fn at(path: &Path) -> Option<Self> {
+        path.symlink_metadata().ok().map(|found| Self::of(&found))
+    }
+
     /// Whether a change after `time` would show. Some file systems count in seconds, or in twos.
     fn is_settled_at(self, time: u64) -> bool {
         let tick = if self.changed.is_multiple_of(1_000_000) { 2_000_000 } else { 20_000 };
@@ -136,11 +150,9 @@ impl Store<'_> {
         earlier: &Snapshot,
         side: Side,
     ) -> (Snapshot, Pace) {
-        let snapshot = Snapshot { began: now(), pace: earlier.pace, ..Snapshot::default() };
-        let (found, next_pace) = (BTreeMap::new(), earlier.pace);
-        let mut taking = Taking { store: self, scope, earlier, snapshot, found, next_pace };
+        let mut taking = Taking::new(self, scope, earlier);
         for checkout in scope.checkouts.iter().filter(|it| project::is_checkout(it)) {
-            if let Err(error) = taking.scan(checkout) {
+            if let Err(error) = taking.scan(checkout, side) {
                 let warning = format!("only the files that commands name are saved: {error:#}");
                 taking.snapshot.warnings.push(warning);
             }
@@ -149,7 +161,12 @@ impl Store<'_> {
         if side == Side::After {
             earlier.files.keys().for_each(|path| taking.find(path));
         }
-        taking.save();
+        taking.take_own_names();
+        let room = taking.save(self.limits.room_for_a_snapshot(), Instant::now() + TIME_TO_SAVE);
+        if side == Side::Before && scope.needs_inventories() {
+            taking.take_inventories(room);
+        }
+        taking.snapshot.warnings.dedup();
         taking.snapshot.ended = now();
         (taking.snapshot, taking.next_pace)
     }
@@ -172,6 +189,14 @@ struct Taking<'a> {
     /// `None` where there is nothing.
     found: BTreeMap<StoredPath, Option<Metadata>>,
     next_pace: Pace,
+}
+
+impl<'a> Taking<'a> {
+    fn new(store: &'a Store<'a>, scope: &'a StepScope, earlier: &'a Snapshot) -> Self {
+        let (pace, inventories) = (earlier.pace, earlier.inventories.clone());
+        let snapshot = Snapshot { began: now(), pace, inventories, ..Snapshot::default() };
+        Self { store, scope, earlier, snapshot, found: BTreeMap::new(), next_pace: pace }
+    }
 }
 
 /// See [`Snapshot::amounts`].

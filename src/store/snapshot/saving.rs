@@ -3,20 +3,16 @@
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{Seen, Stamp, Taking, mode_of};
 use crate::store::{Id, Unsaved, Version};
 
-const TIME_TO_SAVE: Duration = Duration::from_secs(20);
-
 impl Taking<'_> {
-    /// Small files come first, so that a large one crowds out no source code.
-    pub(super) fn save(&mut self) {
+    /// Small files come first, so that a large one crowds out no source code. Returns the room left.
+    pub(super) fn save(&mut self, mut room: u64, deadline: Instant) -> u64 {
         let mut found: Vec<_> = std::mem::take(&mut self.found).into_iter().collect();
         found.sort_by_key(|(_, file)| file.as_ref().map(Metadata::len));
-        let (mut room, deadline) =
-            (self.store.limits.room_for_a_snapshot(), Instant::now() + TIME_TO_SAVE);
         for (path, file) in found {
             let stamp = file.as_ref().map(Stamp::of).unwrap_or_default();
             let version = match &file {
@@ -30,7 +26,7 @@ impl Taking<'_> {
             room -= version.id().map_or(0, |_| stamp.size);
             self.snapshot.files.insert(path, Seen(version, stamp));
         }
-        self.snapshot.warnings.dedup();
+        room
     }
 
     fn save_file(&mut self, path: &Path, file: &Metadata, room: u64, deadline: Instant) -> Version {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use git2::MergeFileInput;
 
 use super::{Conflicts, Left, UndoPlan, UndoSubject};
-use crate::files;
-use crate::store::scope::with_real_parent;
+use crate::store::scope::{folded, in_other_case, with_real_parent};
 use crate::store::{Change, Content, Pair, Step, Store, Version};
+use crate::{files, paths};
 
 impl Store<'_> {
     pub(super) fn plan_files(
@@ -171,7 +171,7 @@ fn write(path: &Path, file: &Pair<Content>) -> Result<()> {
     let Some(folder) = path.parent().filter(|_| file.after != Content::Absent) else {
         return Ok(());
     };
-    ensure!(with_real_parent(path) == path, "a folder above it has become a link");
+    ensure!(folded(&with_real_parent(path)) == folded(path), "a folder above it has become a link");
     fs::create_dir_all(folder).context("a file is in the place of its folder")?;
     match (&file.before, &file.after) {
         (present @ Content::File { mode: old, .. }, Content::File { bytes, mode }) => {
@@ -187,14 +187,17 @@ fn write(path: &Path, file: &Pair<Content>) -> Result<()> {
         }
         (_, Content::File { bytes, mode }) => {
             // It is private until it has its mode, and takes no name that has been taken meanwhile.
-            let mut draft =
-                tempfile::Builder::new().prefix(".hookbelt-draft-").tempfile_in(folder)?;
+            let mut draft = tempfile::Builder::new()
+                .prefix(".hookbelt-draft-")
+                .tempfile_in(paths::verbatim(folder))?;
             draft.as_file_mut().write_all(bytes)?;
-            draft.persist_noclobber(path).map_err(|refusal| refusal.error)?;
+            draft.persist_noclobber(paths::verbatim(path)).map_err(|refusal| refusal.error)?;
             set_mode(path, *mode)
         }
         (_, Content::Link(target)) => Ok(link(target, path)?),
-        _ => Ok(fs::create_dir_all(path)?),
+        // The step changed only the case of its name, and it still holds committed files.
+        _ => Ok(in_other_case(path)
+            .map_or_else(|| fs::create_dir_all(path), |it| fs::rename(it, path))?),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Selection;
+use super::{Selection, UndoAction};
 use crate::store::repository::{self, Refs, git_in, name_in};
 use crate::store::step::{IndexEntry, StoredPath};
 use crate::store::{GitChange, Head, Id, Pair, Store};
@@ -143,10 +143,12 @@ impl GitPlan {
             .filter(|(path, entries)| self.index.get(*path).map_or(&[][..], |it| it) != *entries)
     }
 
-    pub fn describe(&self) -> Vec<String> {
+    pub fn describe(&self) -> Vec<(String, UndoAction)> {
         let refs = self.moved_refs().map(|(name, commits)| match commits.after {
-            Some(commit) => format!("{} at {}", describe_ref(name), commit.short()),
-            None => format!("no {}", describe_ref(name)),
+            Some(commit) => {
+                (format!("{} at {}", describe_ref(name), commit.short()), UndoAction::Restore)
+            }
+            None => (describe_ref(name), UndoAction::Remove),
         });
         let Pair { before: old, after: new } = &self.head;
         let head = match new {
@@ -162,7 +164,8 @@ impl GitPlan {
             .then(|| "the list of stashes".to_owned());
         let staged = self.restaged().count();
         let index = (staged > 0).then(|| format!("the index, for {}", text::count(staged, "file")));
-        refs.chain(head).chain(stashes).chain(index).collect()
+        refs.chain([head, stashes, index].into_iter().flatten().map(|it| (it, UndoAction::Restore)))
+            .collect()
     }
 
     pub fn apply(&self, store: &Store) -> Result<()> {

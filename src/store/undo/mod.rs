@@ -30,7 +30,7 @@ pub enum Conflicts {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum FileAction {
+pub enum UndoAction {
     Restore,
     Remove,
     Merge,
@@ -61,7 +61,14 @@ pub enum UndoSubject {
 
 impl Selection {
     fn covers(&self, path: &Path) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|it| path.starts_with(it))
+        self.paths.is_empty() || self.paths.iter().any(|it| crate::paths::is_within(path, it))
+    }
+
+    /// What someone else changed meanwhile is taken back only if it is asked for by name.
+    fn changes<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Change> {
+        let is_asked_for = |it: &&Change| self.is_explicit && self.paths.contains(&it.path.0);
+        let own = step.changes.iter().filter(|change| self.takes(step, change));
+        own.chain(step.by_others.iter().filter(is_asked_for))
     }
 
     /// While tests ran, or a step that never ended was open, the person went on working. Losses are taken back
@@ -85,7 +92,7 @@ impl Selection {
         let concerns_git = |git: &super::GitChange| {
             self.paths.is_empty() || git.index.keys().any(|it| self.covers(it))
         };
-        step.changes.iter().any(|change| self.takes(step, change))
+        self.changes(step).next().is_some()
             || step.git.iter().any(concerns_git)
             || step.lost.iter().any(|path| self.covers(path))
     }
@@ -116,8 +123,7 @@ impl Store<'_> {
                 (change.is_gits_own() || matches!(change.after, Version::Committed { .. }))
                     && moved_on.iter().any(|checkout| change.path.starts_with(&***checkout))
             };
-            let changes =
-                step.changes.iter().filter(|it| selection.takes(step, it) && !stays_with_head(it));
+            let changes = selection.changes(step).filter(|it| !stays_with_head(it));
             let left_before = plan.left.len();
             self.plan_files(&mut plan, step, &changes.collect::<Vec<_>>(), selection.conflicts);
             let files_are_back = plan.left.len() == left_before;
@@ -141,6 +147,7 @@ impl Store<'_> {
         plan.git.keys().for_each(|checkout| scope.add_checkout(checkout));
         let _one_at_a_time = self.lock("undo")?;
         let key = CallKey::new("", "", &format!("{} {}", std::process::id(), now()), ());
+        let step = Step { run_by: self.agent_in_undo().unwrap_or_default(), ..step };
         self.begin(&key, step, scope)
             .context("nothing was undone, since the present state cannot be saved")?;
         let applied = self.apply(plan);
@@ -175,7 +182,7 @@ impl UndoPlan {
     }
 
     /// What happens to people's files. Folders count only where no file in them does.
-    pub fn files(&self) -> impl Iterator<Item = (&Path, FileAction)> {
+    pub fn files(&self) -> impl Iterator<Item = (&Path, UndoAction)> {
         let is_shown = |(path, file): &(&PathBuf, &Pair<Content>)| {
             let is_file = |it: &Content| matches!(it, Content::File { .. } | Content::Link(_));
             let mut later = self.files.range::<PathBuf, _>(*path..).skip(1);
@@ -184,14 +191,14 @@ impl UndoPlan {
             !is_gits_own && (is_file(&file.before) || is_file(&file.after) || !holds_others)
         };
         self.files.iter().filter(is_shown).map(|(path, file)| match file.after {
-            Content::Absent => (&**path, FileAction::Remove),
-            _ if self.merged.contains(path) => (&**path, FileAction::Merge),
-            _ => (&**path, FileAction::Restore),
+            Content::Absent => (&**path, UndoAction::Remove),
+            _ if self.merged.contains(path) => (&**path, UndoAction::Merge),
+            _ => (&**path, UndoAction::Restore),
         })
     }
 
     /// What happens to git's records, in words.
-    pub fn git(&self) -> impl Iterator<Item = String> {
+    pub fn git(&self) -> impl Iterator<Item = (String, UndoAction)> {
         self.git.values().flat_map(GitPlan::describe)
     }
 

@@ -154,7 +154,7 @@ fn no_damaged_note_lets_unchecked_work_be_committed() {
         project.claude_writes("run", "a.py", "new");
         (0..stops).for_each(|_| drop(project.run(stop())));
         let home = glob::Pattern::escape(project.home.to_str().unwrap());
-        let notes = glob::glob(&format!("{home}/**/hookbelt/sessions/*/*")).unwrap();
+        let notes = glob::glob(&format!("{home}/**/hookbelt/**/sessions/*/*")).unwrap();
         (notes.map(Result::unwrap).collect::<Vec<_>>(), project)
     };
     for stops in [0, 1] {

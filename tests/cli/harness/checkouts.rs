@@ -119,7 +119,7 @@ impl Project {
     /// Overwrites everything that hookbelt remembers with rubbish.
     pub fn corrupt_state(&self) {
         let home = glob::Pattern::escape(self.home.to_str().unwrap());
-        let files = glob::glob(&format!("{home}/**/hookbelt/sessions/*/*")).unwrap();
+        let files = glob::glob(&format!("{home}/**/hookbelt/**/sessions/*/*")).unwrap();
         let ruined = files.map(|file| std::fs::write(file.unwrap(), b"{\"\xff\0[").unwrap());
         assert!(ruined.count() > 0);
     }

@@ -166,36 +166,19 @@ fn it_says_what_it_could_not_save() {
     let reply = project
         .script(|| ["large.bin", "uploads", "private"].iter().for_each(|it| project.remove(it)));
     assert_snapshot!(reply, @r"
-    person: hookbelt checkpoint: `npm run tidy` changed large.bin, which undo cannot bring back: it is larger than `max-file-size`.
-    hookbelt checkpoint: `npm run tidy` deleted or emptied uploads, which undo cannot bring back: large ignored paths and other repositories are saved only if the command names them.
+    person: hookbelt checkpoint: `npm run tidy` destroyed work that was not Claude's: uploads/a.png. `hookbelt undo 1` brings it back.
+    hookbelt checkpoint: `npm run tidy` changed large.bin, uploads/large.bin, which undo cannot bring back: it is larger than `max-file-size`.
     ");
     assert_snapshot!(project.cli("undo"), @r"
-    Cannot undo step 1: npm run tidy
+    Undid step 1: npm run tidy
+      restore  uploads/a.png
       leave    large.bin: it was not saved, since it is larger than `max-file-size`
       leave    private/a.txt: it was not saved, since `exclude` names it
-      leave    uploads: large ignored paths and other repositories are saved only if the command names them
+      leave    uploads/large.bin: it was not saved, since it is larger than `max-file-size`
+    This is step 2. `hookbelt undo 2` takes it back.
     [exit 1]
     ");
     assert!(!tree(&project.store()).values().any(|(_, content)| content == b"never to be copied"));
-}
-
-#[test]
-fn it_tells_when_a_script_empties_what_it_does_not_hold() {
-    let project = Project::repository()
-        .file(".gitignore", "dev.db\nuploads/\n")
-        .file("dev.db", vec![1; 2 << 20]);
-    (0..210).for_each(|number| project.write(&format!("uploads/{number}"), "a"));
-    project.git(&["init", "-q", "lib"]);
-    assert!(project.script(|| project.write("dev.db", vec![2; 3 << 20])).is_silent());
-    let reply = project.script(|| {
-        project.write("dev.db", "");
-        (0..210).for_each(|number| project.remove(&format!("uploads/{number}")));
-        project.remove("lib");
-    });
-    assert!(
-        reply.for_person().contains("deleted or emptied dev.db, lib, uploads, which undo cannot"),
-        "{reply}"
-    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod files;
 mod git;
 mod guard;
 mod history;
+mod ignored;
 mod properties;
 mod steps;
 
@@ -31,7 +32,7 @@ fn call(event: Value) -> Value {
 
 impl Project {
     /// The events around one tool call, whose `work` the test does. Returns the reply to the second.
-    fn step(&self, hook: &str, event: Value, work: impl FnOnce()) -> Reply {
+    pub fn step(&self, hook: &str, event: Value, work: impl FnOnce()) -> Reply {
         let event = call(event);
         let reply = self.hook(hook, event.clone());
         assert!(reply.is_silent(), "{reply}");
@@ -40,11 +41,11 @@ impl Project {
     }
 
     /// A command whose text tells nothing of what it does.
-    fn script(&self, work: impl FnOnce()) -> Reply {
+    pub fn script(&self, work: impl FnOnce()) -> Reply {
         self.step(HOOK, bash("npm run tidy"), work)
     }
 
-    fn agent_writes(&self, name: &str, content: &str) -> Reply {
+    pub fn agent_writes(&self, name: &str, content: &str) -> Reply {
         self.step(HOOK, write(name, content), || self.write(name, content))
     }
 
@@ -69,13 +70,13 @@ impl Project {
         })
     }
 
-    fn remove(&self, name: &str) {
+    pub fn remove(&self, name: &str) {
         let path = self.path(name);
         fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
     }
 
     #[track_caller]
-    fn undo(&self, arguments: &str) -> String {
+    pub fn undo(&self, arguments: &str) -> String {
         let output = self.cli(&format!("undo {arguments}"));
         assert_eq!(output.code, 0, "{output}");
         output.stdout
@@ -87,13 +88,13 @@ impl Project {
         output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    fn store(&self) -> PathBuf {
+    pub fn store(&self) -> PathBuf {
         let home = glob::Pattern::escape(self.home.to_str().unwrap());
         glob::glob(&format!("{home}/**/hookbelt/checkpoints/*")).unwrap().next().unwrap().unwrap()
     }
 
     /// Every file of the work tree.
-    fn tree(&self) -> Tree {
+    pub fn tree(&self) -> Tree {
         let mut files = tree(&self.root);
         files.retain(|path, _| !path.iter().any(|name| name == ".git"));
         files
@@ -112,7 +113,7 @@ impl Project {
 }
 
 /// Each file's mode and content, or a link's target.
-type Tree = BTreeMap<PathBuf, (String, Vec<u8>)>;
+pub type Tree = BTreeMap<PathBuf, (String, Vec<u8>)>;
 
 fn tree(top: &Path) -> Tree {
     let (mut files, mut folders) = (Tree::new(), vec![top.to_owned()]);

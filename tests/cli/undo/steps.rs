@@ -128,3 +128,106 @@ fn a_question_that_was_never_answered_takes_no_blame() {
     assert!(project.cli("undo").stderr.contains("there is nothing to undo"));
     assert!(project.cli("undo 1 -- README.md").stderr.contains("step 1 did not change that"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_command_that_is_understood_owns_only_what_it_names() {
+    for command in [
+        "rm -r notes",
+        "sleep 0 && mkdir -p a/b && cp src/*.ts a/b/",
+        "cd notes; for name in a b; do echo $name > $name.md; done",
+        "sed -i s/mine/Claude/ src/changed.ts",
+        "git mv src/changed.ts moved.ts && git add notes",
+    ] {
+        let project = in_use();
+        let mut expected = project.tree();
+        let reply = project.step(HOOK, bash(command), || {
+            let mut shell = project.command("sh");
+            shell.args(["-c", command]);
+            assert_eq!(project.finish(shell, b"").code, 0, "{command}");
+            project.write("README.md", "saved meanwhile");
+            project.remove(".env");
+        });
+        assert!(!reply.for_person().contains(".env"), "{command}: {reply}");
+        assert!(project.cli("history").stdout.contains("someone else changed README.md"));
+        project.undo("1");
+        expected.get_mut(std::path::Path::new("README.md")).unwrap().1 = b"saved meanwhile".into();
+        expected.remove(std::path::Path::new(".env"));
+        assert_eq!(project.tree(), expected, "{command}");
+        project.undo("1 -- .env");
+        assert_eq!(project.read(".env"), "KEY=made-up\n");
+    }
+}
+
+#[test]
+fn a_command_that_may_do_more_than_it_names_owns_all() {
+    for command in [
+        "rm a && make", "./rm a", "rm $file", "ls | xargs rm", "sed -i.bak s/a/b/ a", "cp -b a b",
+        "cp -r a/ b", "cp --parents a b", "git rm '*.md'", "rm [[:upper:]]*", "git commit -m a",
+    ] {
+        let project = Project::repository();
+        project.step(HOOK, bash(command), || project.write("deep/other.md", "new"));
+        assert_eq!(project.history()[0]["files"], json!(["deep/other.md"]), "{command}");
+    }
+}
+
+#[test]
+fn the_persons_commit_and_file_are_no_part_of_a_command_that_is_understood() {
+    let project = Project::repository().config("[checkpoint]\n[auto-commit]");
+    project.step("run", bash("echo a > a.txt"), || {
+        project.commit("chore: the person's");
+        project.write("a.txt", "a\n");
+        project.write("mine.txt", "saved meanwhile");
+    });
+    assert_eq!(project.history()[0]["git"], json!([]));
+    project.run(stop());
+    assert_eq!(project.status(), "?? mine.txt\n");
+}
+
+#[test]
+fn a_file_saved_during_a_script_is_taken_by_undo_and_given_back_by_name() {
+    let project = in_use();
+    project.script(|| {
+        project.remove("notes");
+        project.write("mine.md", "saved meanwhile");
+    });
+    assert!(project.undo("").contains("remove   mine.md"));
+    project.undo("mine.md");
+    assert!(project.path("notes").exists() && project.read("mine.md") == "saved meanwhile");
+    assert_eq!(project.cli("history --json notes").stdout.lines().count(), 2);
+}
+
+#[test]
+fn only_a_real_job_goes_on_in_the_background() {
+    for (command, state) in [
+        ("curl -o a 'http://localhost/?a=1&b=2' # this & that", "done"),
+        ("cat > a <<E\nR&D\nE\nnpm start &", "background"),
+        ("sh -c 'make &'", "background"),
+    ] {
+        let project = Project::repository();
+        project.step(HOOK, bash(command), || ());
+        assert_eq!(project.history()[0]["state"], state, "{command}");
+    }
+}
+
+#[test]
+fn a_servers_log_is_no_part_of_a_later_step() {
+    let project = Project::repository();
+    project.step(HOOK, bash("node dev.js > dev.out &"), || project.write("dev.out", "1\n"));
+    project.script(|| {
+        project.write("dev.out", "1\n2\n");
+        project.write("a.ts", "new");
+    });
+    assert_eq!(project.history()[0]["files"], json!(["a.ts"]));
+}
+
+#[test]
+fn an_undo_that_the_agent_runs_is_one_step_and_the_agents() {
+    let project = in_use();
+    project.script(|| project.remove("notes"));
+    project.step(HOOK, bash("hookbelt undo 1"), || drop(project.undo("1")));
+    let history = project.history();
+    assert_eq!((history.len(), &history[0]["agent"]), (2, &json!("claude")));
+    project.step(HOOK, bash("git push"), || ());
+    assert!(project.undo("3").contains("such as a push, stays"));
+}

@@ -1,21 +1,18 @@
 //! Replacing a file that another program holds.
 
-use std::fs::{self, File, OpenOptions};
-use std::os::windows::fs::OpenOptionsExt;
+use std::fs::{self, File};
 use std::thread;
 use std::time::Duration;
 
 use hookbelt::files;
 
+use super::{SHARE_READ, SHARE_WRITE, hold, long_folder};
 use crate::harness::Project;
-
-const SHARE_READ: u32 = 1;
-const SHARE_WRITE: u32 = 2;
 
 fn held(share_mode: u32) -> (Project, File) {
     let project = Project::new().file("a.txt", "the old text");
-    let file = OpenOptions::new().read(true).share_mode(share_mode).open(project.path("a.txt"));
-    (project, file.unwrap())
+    let file = hold(&project, "a.txt", share_mode);
+    (project, file)
 }
 
 fn assert_only_file_holds(project: &Project, text: &str) {
@@ -60,4 +57,13 @@ fn a_read_only_file_is_left_alone() {
     let error = files::replace(&project.path("a.txt"), b"new").unwrap_err();
     assert_eq!(error.root_cause().to_string(), "it is read-only");
     assert_only_file_holds(&project, "the old text");
+}
+
+#[test]
+fn a_file_is_created_and_replaced_at_a_long_path() {
+    let (project, name) = (Project::new(), format!("{}/a.txt", long_folder()));
+    for text in ["first", "second"] {
+        files::replace(&project.path(&name), text.as_bytes()).unwrap();
+        assert_eq!(project.read(&name), text);
+    }
 }
