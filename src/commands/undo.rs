@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use clap::{Arg, ArgMatches, value_parser};
 
+use super::Subcommand;
 use super::history::list::{ADDED, CHANGED, REMOVED, title};
 use super::history::{chosen, find_step, open_store, step_or_path, stored_path};
+use super::setup::{self, switch};
 use super::terminal::{BOLD, DIM, WARN, paint, say};
-use super::{Subcommand, setup};
 use crate::project::{self, Project};
 use crate::store::{Conflicts, Left, Selection, Step, Store, UndoAction, UndoPlan, UndoSubject};
 use crate::{engine, paths, text};
@@ -19,8 +20,6 @@ pub const COMMAND: Subcommand = Subcommand { define, run };
 const FILES_SHOWN: usize = 30;
 
 fn define() -> clap::Command {
-    let flag =
-        |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     clap::Command::new("undo")
         .about("Take back a step, and leave everything else alone")
         .arg(step_or_path().help(
@@ -33,8 +32,8 @@ fn define() -> clap::Command {
                 .value_parser(value_parser!(u64))
                 .help("Go back to just before this step: take back it and all later ones"),
         )
-        .arg(flag("dry-run", "Show what would happen, and change nothing"))
-        .arg(flag("force", "Put a file back even over later changes. That can be undone too"))
+        .arg(switch("dry-run", "Show what would happen, and change nothing"))
+        .arg(switch("force", "Put a file back even over later changes. That can be undone too"))
         .arg(
             Arg::new("paths")
                 .value_name("PATH")

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use git2::Repository;
 
 use super::content::checkout_above;
+use super::path::with_real_parent;
 use super::repository::{git_in, name_in};
-use super::scope::with_real_parent;
 use super::{Change, Content, GitChange, Id, Step, Store, StoredPath, Unsaved, Version, kinds};
 use crate::git;
 

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::path::StoredPath;
 use super::repository::{self, Dirty, TreeChanges};
 use super::snapshot::{Checkout, ScanDepth, Seen, Snapshot, amount, mode_of};
-use super::step::{IndexEntry, StoredPath, micros};
+use super::step::{IndexEntry, micros};
 use super::{Change, GitChange, Pair, Version};
 
 pub(super) struct SnapshotComparison<'a> {

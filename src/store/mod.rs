@@ -16,6 +16,7 @@
 mod amendments;
 mod attribution;
 mod authors;
+mod commands;
 mod compare;
 mod content;
 mod journal;
@@ -23,10 +24,11 @@ mod kinds;
 mod limits;
 mod losses;
 mod objects;
+mod open;
+mod path;
 mod permits;
 mod prunable;
 mod prune;
-mod read_only;
 mod recording;
 mod repository;
 mod scope;
@@ -43,17 +45,17 @@ use std::path::{Path, PathBuf};
 pub use amendments::ReportedText;
 use anyhow::{Context, Result, ensure};
 pub use authors::{Authors, Whose};
+pub use commands::is_read_only;
 pub use content::Content;
 pub use limits::{HOOK_NAME, Limits, OPTIONS};
 pub use losses::Losses;
 pub use objects::Id;
+pub use path::{StoredPath, with_real_parent};
 pub use permits::PERMIT_MINUTES;
-pub use read_only::is_read_only;
 pub use recording::{CallKey, Ending, Unended};
-pub use scope::{Coverage, StepScope, with_real_parent};
-pub use step::{
-    Change, GitChange, Head, Pair, RecordedStop, State, Step, StoredPath, Unsaved, Version, now,
-};
+pub use repository::describe_ref;
+pub use scope::{Coverage, StepScope};
+pub use step::{Change, GitChange, Head, Pair, RecordedStop, State, Step, Unsaved, Version, now};
 pub use uncommitted::{Difference, Uncommitted};
 pub use undo::{Conflicts, Left, Selection, UndoAction, UndoPlan, UndoSubject};
 

@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::step::{IndexEntry, Stash, StoredPath};
+use super::path::StoredPath;
+use super::step::{IndexEntry, Stash};
 use super::{Head, Id, Pair, Version};
 use crate::process::Job;
 use crate::{git, paths, project};
@@ -202,4 +203,9 @@ pub(super) fn branches_in_use_elsewhere(checkout: &Path) -> Vec<String> {
     let others = others.filter(|folder| paths::real(folder) != paths::real(&own));
     let heads = others.flat_map(|folder| fs::read_to_string(folder.join("HEAD")));
     heads.filter_map(|head| Some(head.strip_prefix("ref: ")?.trim().to_owned())).collect()
+}
+
+/// `branch main` for `refs/heads/main`.
+pub fn describe_ref(name: &str) -> String {
+    name.replacen("refs/heads/", "branch ", 1).replacen("refs/tags/", "tag ", 1)
 }

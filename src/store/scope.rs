@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::step::StoredPath;
+use super::path::{StoredPath, folded, with_real_parent};
 use crate::project::{self, Project};
 use crate::shell::{Access, Effect, Git, Script};
 use crate::{files, paths};
 
 const MAX_CHECKOUTS_NAMED: usize = 8;
 const MAX_MATCHES: usize = 20_000;
-const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// How much of a command's work the hooks that are on need to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Eq, Ord, Serialize, Deserialize)]
@@ -71,8 +70,8 @@ impl StepScope {
     pub fn of_command(project: &Project, script: &Script, coverage: Coverage) -> Self {
         let mut scope = Self {
             coverage,
-            only_checks: super::read_only::only_checks(script),
-            changes_only_named: super::read_only::changes_only_named(script),
+            only_checks: super::commands::only_checks(script),
+            changes_only_named: super::commands::changes_only_named(script),
             ..Self::default()
         };
         for effect in script.effects.iter().filter(|effect| effect.kind != Access::Read) {
@@ -239,28 +238,6 @@ impl StepScope {
             }
         }
     }
-}
-
-/// How the store spells `path`: a link at its end is the file itself.
-pub fn with_real_parent(path: &Path) -> PathBuf {
-    match path.parent().zip(path.file_name()) {
-        Some((parent, name)) => {
-            let path = paths::real(parent).join(name);
-            in_other_case(&path).unwrap_or(path)
-        }
-        None => path.to_owned(),
-    }
-}
-
-/// The path as it is on the disk, if it differs from this one in nothing but case.
-pub(super) fn in_other_case(path: &Path) -> Option<PathBuf> {
-    let real = IGNORES_CASE.then(|| paths::real(path))?;
-    (real != path && folded(&real) == folded(path)).then_some(real)
-}
-
-/// The same for all spellings of a path that the system takes for one.
-pub(super) fn folded(path: &Path) -> PathBuf {
-    if IGNORES_CASE { path.to_string_lossy().to_lowercase().into() } else { path.to_owned() }
 }
 
 /// `None` if finding them all would mean a search of a whole tree.

@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::Id;
+use super::{Id, StoredPath};
 
 /// One tool call or undo.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -310,58 +308,6 @@ impl fmt::Display for Unsaved {
             Self::Failed => "it could not be read or stored",
             Self::NotAnnounced => "hookbelt was not called before the step",
         })
-    }
-}
-
-/// An absolute path, or a link's target. A name that is not UTF-8 is stored as NUL and its base64.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StoredPath(pub PathBuf);
-
-impl StoredPath {
-    pub(super) fn from_bytes(bytes: &[u8]) -> Self {
-        #[cfg(unix)]
-        return Self(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into());
-        #[cfg(not(unix))]
-        Self(String::from_utf8_lossy(bytes).replace('/', "\\").into())
-    }
-}
-
-impl<P: Into<PathBuf> + AsRef<std::ffi::OsStr>> From<P> for StoredPath {
-    fn from(path: P) -> Self {
-        Self(path.into())
-    }
-}
-
-impl Deref for StoredPath {
-    type Target = Path;
-
-    fn deref(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl std::borrow::Borrow<Path> for StoredPath {
-    fn borrow(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Serialize for StoredPath {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let encoded =
-            || format!("\0{}", BASE64_STANDARD.encode(self.as_os_str().as_encoded_bytes()));
-        match self.to_str() {
-            Some(text) => serializer.serialize_str(text),
-            None => serializer.serialize_str(&encoded()),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for StoredPath {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let Some(encoded) = text.strip_prefix('\0') else { return Ok(Self(text.into())) };
-        Ok(Self::from_bytes(&BASE64_STANDARD.decode(encoded).map_err(serde::de::Error::custom)?))
     }
 }
 

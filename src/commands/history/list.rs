@@ -201,7 +201,7 @@ pub fn verb(change: &Change) -> (&'static str, Style) {
 pub fn describe_git(change: &GitChange) -> Vec<String> {
     let GitChange { head, refs, stashes, index, .. } = change;
     let moves = refs.iter().map(|(name, commits)| {
-        let name = name.replacen("refs/heads/", "branch ", 1).replacen("refs/tags/", "tag ", 1);
+        let name = crate::store::describe_ref(name);
         match commits {
             Pair { before: Some(old), after: Some(new) } => {
                 format!("moved {name} from {} to {}", old.short(), new.short())

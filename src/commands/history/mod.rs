@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use clap::{Arg, ArgMatches, value_parser};
 
+use super::Subcommand;
+use super::setup::{self, switch};
 use super::terminal::{DIM, WARN, complain, paint, say};
-use super::{Subcommand, setup};
 use crate::policy::Policy;
 use crate::project::Project;
 use crate::store::{self, Limits, Step, Store, Unended};
@@ -23,15 +24,13 @@ pub const COMMAND: Subcommand = Subcommand { define, run };
 const STEPS_SHOWN: usize = 20;
 
 fn define() -> clap::Command {
-    let flag =
-        |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     clap::Command::new("history")
         .about("Show what agents did here, and what the hooks stopped")
         .arg(
             step_or_path()
                 .help("Show this step's diff, or the steps that changed this file or folder"),
         )
-        .arg(flag("stops", "Only denies, asks and warnings"))
+        .arg(switch("stops", "Only denies, asks and warnings"))
         .arg(
             Arg::new("since").long("since").value_name("AGE").value_parser(parse_since).help(
                 "All steps of the last 30m, 12h, 7d or 2w, or since a date such as 2026-03-02",
@@ -45,8 +44,8 @@ fn define() -> clap::Command {
                 .value_parser(value_parser!(usize))
                 .help("At most so many steps. The plain list has 20"),
         )
-        .arg(flag("summary", "Count the steps, the stops by rule, and the files changed"))
-        .arg(flag("json", "One JSON object a line").conflicts_with("summary"))
+        .arg(switch("summary", "Count the steps, the stops by rule, and the files changed"))
+        .arg(switch("json", "One JSON object a line").conflicts_with("summary"))
 }
 
 pub(super) fn step_or_path() -> Arg {

@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{Seen, Snapshot, Stamp, Taking, amount};
-use crate::store::step::{StoredPath, now};
+use crate::store::path::StoredPath;
+use crate::store::step::now;
 use crate::store::{Id, Store, kinds};
 use crate::{git, project, state};
 

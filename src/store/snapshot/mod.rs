@@ -2,7 +2,10 @@
 
 mod finding;
 mod inventory;
+mod pace;
 mod saving;
+mod scan;
+mod untracked;
 mod unwatched;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,16 +16,17 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use self::inventory::Inventory;
+pub(super) use self::pace::{Pace, ScanDepth};
+use self::untracked::UntrackedCache;
 use self::unwatched::Unwatched;
+use super::path::StoredPath;
 use super::repository::{CheckoutStatus, Refs};
-use super::step::{StoredPath, micros, now};
+use super::step::{micros, now};
 use super::{StepScope, Store, Unsaved, Version};
 use crate::{files, project};
 
 const MAX_IGNORED_ENTRIES: usize = 1000;
 const TIME_TO_SAVE: Duration = Duration::from_secs(20);
-const SLOW_SCAN: Duration = Duration::from_secs(3);
-const RETRY_FULL_SCAN_AFTER: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {
@@ -66,43 +70,7 @@ pub(super) struct Checkout {
     pub refs: Refs,
     #[serde(default)]
     unwatched: Unwatched,
-}
-
-/// How many scans in a row were slow, and when the last of them was.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Pace {
-    slow_scans: u8,
-    at: u64,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ScanDepth {
-    Full,
-    TrackedFiles,
-    NoScan,
-}
-
-impl Pace {
-    /// One slow scan may only have met a cold disk.
-    pub fn depth(self) -> ScanDepth {
-        match self.slow_scans {
-            0..2 => ScanDepth::Full,
-            2..4 => ScanDepth::TrackedFiles,
-            _ => ScanDepth::NoScan,
-        }
-    }
-
-    pub fn or_retry(self) -> Self {
-        let is_old = now().saturating_sub(self.at) > RETRY_FULL_SCAN_AFTER.as_micros() as u64;
-        if is_old { Self::default() } else { self }
-    }
-
-    fn after_scan(self, took: Duration) -> Self {
-        match took > SLOW_SCAN {
-            true => Self { slow_scans: self.slow_scans + 1, at: now() },
-            false => Self { slow_scans: self.slow_scans & !1, ..self },
-        }
-    }
+    cache: Option<UntrackedCache>,
 }
 
 impl Stamp {
@@ -118,6 +86,10 @@ impl Stamp {
 
     fn at(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().map(|found| Self::of(&found))
+    }
+
+    fn behind_links(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|found| Self::of(&found))
     }
 
     /// Whether a change after `time` would show. Some file systems count in seconds, or in twos.

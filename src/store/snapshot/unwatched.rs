@@ -7,8 +7,8 @@ use git2::{IndexEntryExtendedFlag, IndexEntryFlag, Repository};
 use serde::{Deserialize, Serialize};
 
 use super::Stamp;
+use crate::store::path::StoredPath;
 use crate::store::repository::{below, git_in};
-use crate::store::step::StoredPath;
 use crate::{git, state};
 
 pub(super) const MAX_FILES: usize = 2000;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use git2::MergeFileInput;
 
 use super::{Conflicts, Left, UndoPlan, UndoSubject};
-use crate::store::scope::{folded, in_other_case, with_real_parent};
+use crate::store::path::{folded, in_other_case, with_real_parent};
 use crate::store::{Change, Content, Pair, Step, Store, Version};
 use crate::{files, paths};
 

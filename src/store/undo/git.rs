@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::{Selection, UndoAction};
-use crate::store::repository::{self, Refs, git_in, name_in};
-use crate::store::step::{IndexEntry, StoredPath};
+use crate::store::path::StoredPath;
+use crate::store::repository::{self, Refs, describe_ref, git_in, name_in};
+use crate::store::step::IndexEntry;
 use crate::store::{GitChange, Head, Id, Pair, Store};
 use crate::{git, project, text};
 
@@ -250,8 +251,4 @@ impl GitPlan {
             .run()
             .map(drop)
     }
-}
-
-fn describe_ref(name: &str) -> String {
-    name.replacen("refs/heads/", "branch ", 1).replacen("refs/tags/", "tag ", 1)
 }

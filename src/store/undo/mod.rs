@@ -1,4 +1,4 @@
-//! Taking steps back: first a [`UndoPlan`] that changes nothing, and then its execution as a new step.
+//! Taking steps back: first an [`UndoPlan`] that changes nothing, and then its execution as a new step.
 
 mod files;
 mod git;
@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use self::git::GitPlan;
+use super::path::StoredPath;
 use super::recording::CallKey;
-use super::step::{StoredPath, now};
+use super::step::now;
 use super::{Change, Content, Ending, Pair, State, Step, StepScope, Store, Version};
 
 /// Which of a step's changes to take back.

@@ -8,6 +8,8 @@ mod history;
 mod ignored;
 mod properties;
 mod steps;
+#[cfg(unix)]
+mod untracked;
 
 use std::collections::BTreeMap;
 use std::fs;
