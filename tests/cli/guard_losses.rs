@@ -272,6 +272,8 @@ fn everyday_tidying_is_looked_at_and_not_asked_about() {
         pass find . -empty -type d -not -path './.git/*' -print -delete
         pass git worktree add "$TMPDIR/w" main && make; git worktree remove --force "$TMPDIR/w"
         ask  git worktree remove --force "$TMPDIR/w"
+        pass find . \( -type f -o -type l \) -name '*.pyc' -delete
+        ask  find . ! \( -name '*.log' -o -name '*.pyc' \) -delete
         ask  find . -name '*.ts' -delete
         ask  find . -name '*.log' -o -mtime +1 -delete
         pass find . \( -name '*.log' -o -name '*.pyc' \) -delete; find . -name '*.o' \( -empty -o -mtime 1 \) -delete

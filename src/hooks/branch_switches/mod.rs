@@ -2,7 +2,8 @@
 
 mod arguments;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use self::arguments::{CheckoutArguments, restarted_branch};
@@ -38,13 +39,15 @@ impl Head {
     }
 }
 
-/// The switches of one command line, in their order.
+/// The switches of one command line.
 #[derive(Default)]
-pub struct Switches(Vec<Switch>);
+pub struct Switches {
+    by_checkout: BTreeMap<Option<PathBuf>, Vec<Switch>>,
+    looks: Cell<usize>,
+}
 
 struct Switch {
     git: Git,
-    checkout: Option<PathBuf>,
     to: Head,
     position: Position,
     would_work: OnceCell<bool>,
@@ -70,35 +73,39 @@ impl Switches {
     /// Records the call of git, if it is a switch.
     pub fn note(&mut self, git: &Git, mut position: Position) {
         let Some(to) = self.target(git) else { return };
+        let earlier = self.by_checkout.entry(checkout_of(git.dir.as_deref())).or_default();
         // After `git switch a || git switch -c a`, one of the two has run.
         position.is_conditional &=
-            self.0.last().is_none_or(|last| last.to != to || last.position.is_conditional);
-        let (git, checkout) = (git.clone(), checkout_of(git.dir.as_deref()));
-        self.0.push(Switch { git, checkout, to, position, would_work: OnceCell::new() });
+            earlier.last().is_none_or(|last| last.to != to || last.position.is_conditional);
+        earlier.push(Switch { git: git.clone(), to, position, would_work: OnceCell::new() });
     }
 
     /// What a command in `folder` may find: first where the switches before it lead, and then where
     /// it is left if they fail.
     pub fn heads(&self, folder: Option<&Path>, position: Position) -> Vec<Head> {
         let order = |it: Position| (it.index, it.step);
-        let earlier = self.0.partition_point(|it| order(it.position) < order(position));
-        let checkout = checkout_of(folder);
-        let switches = self.0[..earlier].iter().enumerate().rev();
+        let switches = self.in_checkout_of(folder);
+        let earlier = switches.partition_point(|it| order(it.position) < order(position));
         let mut heads = Vec::new();
-        for (number, switch) in switches.filter(|(_, it)| it.checkout == checkout).take(MAX_TRACED)
-        {
-            heads.push(switch.to.clone());
+        for switch in switches[..earlier].iter().rev().take(MAX_TRACED) {
+            if !heads.contains(&switch.to) {
+                heads.push(switch.to.clone());
+            }
             let is_run = !switch.position.is_conditional || position.is_conditional;
             let is_needed = switch.position.resumes_at.is_none_or(|at| position.index < at);
-            let would_work = || {
-                number < MAX_LOOKS && *switch.would_work.get_or_init(|| switch.look() == Some(true))
+            let look = || {
+                self.looks.replace(self.looks.get() + 1) < MAX_LOOKS && switch.look() == Some(true)
             };
-            if is_run && (is_needed || would_work()) {
+            if is_run && (is_needed || *switch.would_work.get_or_init(look)) {
                 return heads;
             }
         }
         heads.push(folder.map_or(Head::Unknown, Head::at));
         heads
+    }
+
+    fn in_checkout_of(&self, folder: Option<&Path>) -> &[Switch] {
+        self.by_checkout.get(&checkout_of(folder)).map_or(&[], Vec::as_slice)
     }
 
     fn target(&self, git: &Git) -> Option<Head> {
@@ -128,13 +135,16 @@ impl Switches {
 
     /// Where `git switch -` leads.
     fn previous(&self, git: &Git) -> Option<Head> {
-        let (folder, checkout) = (git.dir.as_deref()?, checkout_of(git.dir.as_deref()));
-        let mut earlier = self.0.iter().rev().filter(|switch| switch.checkout == checkout);
-        if earlier.next().is_some() {
-            return Some(earlier.next().map_or_else(|| Head::at(folder), |it| it.to.clone()));
+        let folder = git.dir.as_deref()?;
+        match self.in_checkout_of(Some(folder)) {
+            [.., before_last, _] => Some(before_last.to.clone()),
+            [_] => Some(Head::at(folder)),
+            [] => {
+                let name =
+                    git::open(folder)?.revparse_ext("@{-1}").ok()?.1?.shorthand_bytes().to_vec();
+                String::from_utf8(name).ok().map(Head::Branch)
+            }
         }
-        let name = git::open(folder)?.revparse_ext("@{-1}").ok()?.1?.shorthand_bytes().to_vec();
-        String::from_utf8(name).ok().map(Head::Branch)
     }
 }
 
@@ -142,7 +152,7 @@ impl Switch {
     /// Whether git would accept it as things stand: the branch is there, or its name is free, no
     /// other worktree has it, and no uncommitted change is in the way.
     fn look(&self) -> Option<bool> {
-        let checkout = self.checkout.as_deref()?;
+        let checkout = project::nearest_checkout(self.git.dir.as_deref()?)?;
         let repository = git::open(checkout)?;
         let find = |revision: &str| git::resolve(&repository, revision);
         let CheckoutArguments { options, revision, .. } = CheckoutArguments::read(&self.git);

@@ -1,5 +1,7 @@
 //! `find` and `fd`. What they would find is spelled as a glob, `dir/**/name`.
 
+use std::mem::{replace, take};
+
 use super::batch;
 use crate::shell::machine::{Depth, Machine};
 use crate::shell::model::{Access, Command, Origin, ParsedOptions, Word};
@@ -63,6 +65,22 @@ struct FileSearch {
     outputs: Vec<Word>,
 }
 
+/// The tests inside one pair of brackets, or outside all of them.
+#[derive(Default)]
+struct Group {
+    is_negated: bool,
+    /// Since the last `-o`.
+    has_name: bool,
+    /// An earlier alternative tests no name.
+    had_unnamed: bool,
+}
+
+impl Group {
+    fn picks_by_name(&self) -> bool {
+        self.has_name && !self.had_unnamed && !self.is_negated
+    }
+}
+
 impl FileSearch {
     fn find(args: &[Word]) -> Self {
         let mut words =
@@ -75,11 +93,10 @@ impl FileSearch {
         let (mut only_folders, mut only_empty) = (false, false);
         // What the tests so far pick, in case a `-prune` follows them.
         let mut picked = Vec::new();
-        let (mut negated, mut depth) = (false, 0);
-        // How deep in brackets the present alternative has a name, and whether an earlier one had none.
-        let (mut named_at, mut takes_any_name) = (None, false);
+        let mut negated = false;
+        let (mut group, mut outer_groups) = (Group::default(), Vec::new());
         while let Some(word) = words.next() {
-            let test = word.text.as_str();
+            let (test, is_outermost) = (word.text.as_str(), outer_groups.is_empty());
             let value = words.next_if(|_| WITH_VALUE.contains(&test));
             match test {
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
@@ -93,30 +110,33 @@ impl FileSearch {
                     if !negated {
                         search.names.extend(value.filter(|_| is_name).cloned());
                         picked.extend(path);
-                        named_at.get_or_insert(depth);
-                    } else if depth == 0 {
+                        group.has_name = true;
+                    } else if is_outermost {
                         search.except.extend(path);
                     }
                 }
                 "-prune" if words.next_if(|it| it.text == "-o" || it.text == "-or").is_some() => {
                     search.names.clear();
-                    (named_at, takes_any_name) = (None, false);
+                    (group.has_name, group.had_unnamed) = (false, false);
                     picked.drain(..).for_each(|path| search.prune(path));
                 }
                 "-o" | "-or" => {
-                    takes_any_name |= named_at.is_none();
-                    named_at.take_if(|at| *at >= depth);
-                    if depth == 0 {
+                    group.had_unnamed |= !take(&mut group.has_name);
+                    if is_outermost {
                         search.except.clear();
                     }
                 }
-                "(" => depth += 1,
-                ")" => depth -= 1,
+                "(" => outer_groups
+                    .push(replace(&mut group, Group { is_negated: negated, ..Group::default() })),
+                ")" => {
+                    let inner = replace(&mut group, outer_groups.pop().unwrap_or_default());
+                    group.has_name |= inner.picks_by_name();
+                }
                 "-maxdepth" => search.shallow = value.is_some_and(|depth| depth.text == "1"),
-                "-type" if !negated && depth == 0 => {
+                "-type" if !negated && is_outermost => {
                     only_folders |= value.is_some_and(|it| it.text == "d")
                 }
-                "-empty" if !negated && depth == 0 => only_empty = true,
+                "-empty" if !negated && is_outermost => only_empty = true,
                 "-delete" => search.deletes |= has_alternatives || !(only_folders && only_empty),
                 "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                     search.outputs.extend(value.cloned())
@@ -126,7 +146,7 @@ impl FileSearch {
             search.filtered |= !NO_FILTER.contains(&test);
             negated = matches!(test, "!" | "-not");
         }
-        if (takes_any_name || named_at.is_none()) && !search.names.is_empty() {
+        if !group.picks_by_name() && !search.names.is_empty() {
             search.names.push(Word::literal("?*"));
         }
         search.with_default_root()
