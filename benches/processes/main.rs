@@ -48,6 +48,7 @@ const TABLES: &[(&str, Table)] = &[
     ("git-dirty", peers::git_dirty),
     ("Native formatters", peers::native_formatters),
     ("Prettier", peers::prettier),
+    ("ESLint with type information, 1,000 files", peers::eslint),
     ("Large inputs", hooks::large_inputs),
 ];
 

@@ -196,6 +196,54 @@ pub fn prettier(programs: &Programs) {
     }
 }
 
+/// The edited file has 60 lines and one warning, which only its imports' types reveal.
+pub fn eslint(programs: &Programs) {
+    const SETTINGS: &str = "import ts from 'typescript-eslint';
+        export default [...ts.configs.recommendedTypeChecked, {
+          languageOptions: { parserOptions: { projectService: true } },
+          rules: { '@typescript-eslint/no-floating-promises': 'warn' } }];";
+    const TSCONFIG: &str =
+        r#"{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2022"}}"#;
+    const MODULE: &str = "export interface Item# { id: number; tags: string[] }
+export async function load#(id: number): Promise<Item#> {
+  const found = await base(id);
+  return { id: found.id, tags: [document.title].filter((tag) => tag.length > #) };
+}\n\n";
+    let Some(modules) = node_modules().map(|it| it.join("../../eslint10/node_modules")) else {
+        return println!("Left out: HOOKBELT_TEST_NODE_MODULES names no folder.");
+    };
+    let scratch = Scratch::new(&[
+        ("eslint.config.mjs", SETTINGS),
+        ("tsconfig.json", TSCONFIG),
+        (".gitignore", "node_modules"),
+        ("p0/f0.ts", "export const load1 = (id: number) => Promise.resolve({ id });\n"),
+    ]);
+    link(&modules, &scratch.root.join("node_modules"));
+    let text = |file: usize| {
+        let import =
+            format!("import {{ load1 as base }} from '../p{}/f{}';\n", file / 100, file / 2);
+        import + &source(MODULE, 10) + "base(1);\n"
+    };
+    for file in 1..1_000 {
+        scratch.write(&format!("p{}/f{file}.ts", file / 50), &text(file));
+    }
+    let name = "p1/f70.ts";
+    let runner = |label, program: &Path, arguments| {
+        let runner = Runner::new(label, program, arguments).prints("no-floating-promises");
+        runner.after_editing(&scratch.root.join(name))
+    };
+    let edited = scratch.writing("PostToolUse", name, &text(70));
+    let mut runners = vec![runner("hookbelt lint", &programs.released, "lint").inputs([edited])];
+    let daemon = installed("eslint_d");
+    runners.extend(daemon.iter().map(|it| runner("eslint_d", it, name)));
+    runners.iter().for_each(|daemon| daemon.practise(&scratch, 20));
+    runners.push(runner("eslint", &scratch.root.join("node_modules/.bin/eslint"), name));
+    compare(&scratch, &runners);
+    if let Some(daemon) = daemon {
+        scratch.command(&daemon).arg("stop").output().unwrap();
+    }
+}
+
 fn node_modules() -> Option<PathBuf> {
     env::var_os("HOOKBELT_TEST_NODE_MODULES").map(PathBuf::from)
 }

@@ -21,6 +21,8 @@ pub struct Runner {
     inputs: Vec<String>,
     /// Put back before each run, outside the timing.
     resets: Option<(PathBuf, String)>,
+    /// Gets another last line before each run, outside the timing.
+    edits: Option<PathBuf>,
     prints: &'static str,
     /// The input of a run that comes before each timed one.
     preparation: Option<String>,
@@ -36,6 +38,7 @@ impl Runner {
             words,
             inputs: vec![String::new()],
             resets: None,
+            edits: None,
             prints: "",
             preparation: None,
         }
@@ -53,6 +56,11 @@ impl Runner {
     /// The runner has to change this file, or it did not do the work.
     pub fn rewrites(self, file: &Path, content: &str) -> Self {
         Self { resets: Some((file.to_owned(), content.to_owned())), ..self }
+    }
+
+    /// Each run follows a change to this file of code.
+    pub fn after_editing(self, file: &Path) -> Self {
+        Self { edits: Some(file.to_owned()), ..self }
     }
 
     /// The runner has to print this, or it did not do the work.
@@ -103,6 +111,11 @@ impl Runner {
     fn time(&self, mut command: Command, round: usize) -> (Duration, Output) {
         if let Some((file, content)) = &self.resets {
             fs::write(file, content).unwrap();
+        }
+        if let Some(file) = &self.edits {
+            let text = fs::read_to_string(file).unwrap();
+            let code = text.split("// edited").next().unwrap();
+            fs::write(file, format!("{code}// edited at {:?}\n", Instant::now())).unwrap();
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let started = Instant::now();

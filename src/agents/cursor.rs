@@ -18,6 +18,7 @@ pub const ADAPTER: Adapter = Adapter {
             continue_at_stop: true,
             show_notices: false,
             report_batches: false,
+            quote_changes: false,
         },
     },
     session_variable: None,

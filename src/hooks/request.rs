@@ -92,6 +92,14 @@ impl<'a> Request<'a> {
         self.masker.get_or_init(|| Masker::of(self.project, self.policy))
     }
 
+    /// Whether the model would be shown a secret if we changed a file with this text. Claude Code
+    /// quotes the lines around a change that it did not make, and no hook can mask that note.
+    pub fn rewriting_reveals(&self, text: &str) -> bool {
+        self.event.agent.can.quote_changes
+            && self.policy.is_on("mask")
+            && self.masker().mask(text) != text
+    }
+
     /// The record of steps. With a mistake in checkpoint's options, it saves all the same.
     pub fn store(&self) -> Result<Store<'a>> {
         Store::open(self.project, Limits::of(self.policy).unwrap_or_else(|_| Limits::lenient()))

@@ -25,4 +25,6 @@ pub struct Abilities {
     pub show_notices: bool,
     /// Send an event after each batch of tool calls.
     pub report_batches: bool,
+    /// Show the model what someone else has changed in a file that it has read.
+    pub quote_changes: bool,
 }

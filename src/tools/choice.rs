@@ -1,16 +1,21 @@
 //! Which tools a file gets, and why.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use git2::Repository;
 
 use super::marker::{Detected, detect};
-use super::options::{EXCLUDE, FIX, ONLY, OWN_CHECKS, RUN, TOOL_FILES, TOOL_RUN, TOOL_STDIN, WITH};
+use super::options::{
+    EXCLUDE, FIX, ONLY, OWN_CHECKS, RUN, TOOL_FILES, TOOL_RUN, TOOL_STDIN, WITH, warm_seconds,
+};
 use super::project_file::has_type;
 use super::tool::{CommandLine, owned};
 use super::{FILES, Invocation, Locator, Plan, ProjectFile, Role, ToolSpec};
 use super::{catalogue, scripts, workspace};
 use crate::policy::{Options, PathRules, Policy};
+use crate::process::Missing;
 use crate::project::{Patterns, Project};
 use crate::text;
 
@@ -88,6 +93,11 @@ impl<'a> Chooser<'a> {
         } else if !self.options.flag(&FIX) || is_read_only() {
             choices.iter_mut().flat_map(|it| &mut it.plan).for_each(|plan| plan.rewriting = None);
         }
+        if let Some(seconds) =
+            (self.role == Role::Lint).then(|| warm_seconds(self.options)).flatten()
+        {
+            choices.iter_mut().flat_map(|it| &mut it.plan).for_each(|plan| plan.keep_warm(seconds));
+        }
         Some(choices)
     }
 
@@ -99,6 +109,11 @@ impl<'a> Chooser<'a> {
             self.choose(&stand_in).into_iter().map(|choice| Choice { file: file.clone(), ..choice })
         });
         choices.filter(|it| !it.plan.as_ref().is_ok_and(|plan| plan.covers_workspace)).collect()
+    }
+
+    /// That of a plan's checkout, which is open already.
+    pub fn repository(&self, plan: &Plan) -> Option<Rc<Repository>> {
+        self.locator.repository(&plan.checkout)
     }
 
     pub fn has_own_commands(&self) -> bool {
@@ -142,6 +157,10 @@ impl<'a> Chooser<'a> {
                     commands.into_iter().map(|it| choice(it.name.clone(), plan(tool, file, it))),
                 ),
                 Err(error) => choices.push(choice(tool.name.into(), Err(error))),
+            }
+            // Most likely it would do nothing with such a file, so nobody misses it.
+            if self.role == Role::Format && !tool.takes(&file.path) {
+                choices.retain(|it| !it.plan.as_ref().is_err_and(|error| error.is::<Missing>()));
             }
         }
         Some(choices)
@@ -196,12 +215,12 @@ impl<'a> Chooser<'a> {
         let plan = || {
             let ends = !scripts::watches(&words, file.root());
             ensure!(ends, "`{name}` would watch for changes, so it is not started");
-            let mut invocation = Invocation {
-                name: name.clone(),
-                program: file.own_program(program)?,
-                arguments: owned(arguments),
-                folder: file.checkout.clone(),
-            };
+            let mut invocation = Invocation::new(
+                name.clone(),
+                file.own_program(program)?,
+                owned(arguments),
+                file.checkout.clone(),
+            );
             let rewrites = self.role != Role::Format || !table.flag(&TOOL_STDIN);
             if self.role == Role::Format && rewrites && !invocation.takes_files() {
                 invocation.arguments.push(FILES.into());
@@ -237,7 +256,7 @@ fn plan(tool: &'static ToolSpec, file: &ProjectFile, command: CommandLine) -> Re
     // A package may have its own copy of a formatter that is configured further up.
     let installed_above = if tool.role == Role::Format { &file.own_folder().path } else { &folder };
     let program = file.program(program, installed_above)?.with_variables(variables);
-    let invocation = Invocation { name, program, arguments, folder };
+    let invocation = Invocation::new(name, program, arguments, folder);
     let rewriting = match rewrites_with.is_empty() {
         true => (tool.role == Role::Format && invocation.lists_files()).then(|| invocation.clone()),
         false => Some(Invocation { arguments: rewrites_with, ..invocation.clone() }),

@@ -1,12 +1,13 @@
 //! A tool's command line, with room for the files that it is to work on.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use super::Program;
+use super::eslint::{self, KeptWarm};
 use crate::paths;
 use crate::process::{Finished, Job, TimedOut};
 
@@ -42,6 +43,7 @@ pub struct Invocation {
     pub program: Program,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
+    pub(super) kept_warm: Option<KeptWarm>,
 }
 
 /// The time that all of one hook's runs share.
@@ -62,6 +64,10 @@ impl Deadline {
 }
 
 impl Invocation {
+    pub fn new(name: String, program: Program, arguments: Vec<String>, folder: PathBuf) -> Self {
+        Self { name, program, arguments, folder, kept_warm: None }
+    }
+
     pub fn takes_files(&self) -> bool {
         self.lists_files() || self.arguments.iter().any(|argument| argument.contains(FILE))
     }
@@ -85,7 +91,8 @@ impl Invocation {
 
     /// Runs the tool on one of its [`Self::batches`].
     pub fn run(&self, files: &[PathBuf], deadline: Deadline) -> Result<Finished> {
-        self.finish(self.job(files), deadline)
+        eslint::run_warm(self, files, deadline)
+            .map_or_else(|| self.finish(self.job(files), deadline), Ok)
     }
 
     /// Runs the tool with the text of `file` as its input.
@@ -102,13 +109,18 @@ impl Invocation {
         finished.map_err(|error| if error.is::<TimedOut>() { timed_out.into() } else { error })
     }
 
-    fn job(&self, files: &[PathBuf]) -> Job {
+    /// The arguments, with `files` in their place.
+    pub(super) fn words(&self, files: &[PathBuf]) -> Vec<String> {
         let first = files.first().map(|file| file.to_string_lossy()).unwrap_or_default();
-        let arguments = self.arguments.iter().flat_map(|argument| match argument.as_str() {
-            FILES => files.iter().map(|file| self.spell(file).into()).collect(),
-            _ => vec![OsString::from(argument.replace(FILE, &first))],
+        let words = self.arguments.iter().flat_map(|argument| match argument.as_str() {
+            FILES => files.iter().map(|file| self.spell(file)).collect(),
+            _ => vec![argument.replace(FILE, &first)],
         });
-        let job = Job::new(&self.program.path).args(&self.program.leading).args(arguments);
+        words.collect()
+    }
+
+    fn job(&self, files: &[PathBuf]) -> Job {
+        let job = Job::new(&self.program.path).args(&self.program.leading).args(self.words(files));
         self.variables().fold(job.dir(&self.folder), |job, (name, value)| job.env(name, value))
     }
 

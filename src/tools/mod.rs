@@ -5,6 +5,7 @@
 
 pub mod catalogue;
 mod choice;
+mod eslint;
 mod exclusion;
 mod folder;
 pub mod in_place;
@@ -21,6 +22,7 @@ mod scripts;
 mod skipping;
 pub mod sources;
 mod tool;
+pub mod warm;
 mod workspace;
 
 pub use choice::{Choice, Chooser};

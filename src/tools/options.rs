@@ -1,7 +1,7 @@
 //! The options that steer the choice of tools. Each hook lists those that it has.
 
 use super::catalogue::FORMATTER_NAMES;
-use crate::policy::{Kind, Opt};
+use crate::policy::{Kind, Opt, Options, Preset};
 
 pub const ONLY: Opt = Opt::new("files", Kind::Patterns, "Only changes to these paths count");
 pub const EXCLUDE: Opt = Opt::new("exclude", Kind::Patterns, "Paths to leave out").adding_up();
@@ -16,6 +16,12 @@ pub const RUN: Opt = Opt::new(
     "A command to run instead of the project's tool; `{files}` stands for the changed files",
 );
 pub const FIX: Opt = Opt::new("fix", Kind::Flag, "Let the linter apply its safe fixes first");
+pub const WARM: Opt =
+    Opt::new("warm", Kind::Flag, "Keep prettier or eslint loaded in a background process")
+        .preset(Preset::On);
+pub const WARM_SECONDS: Opt =
+    Opt::new("warm-seconds", Kind::Number, "How long that process waits for the next edit")
+        .preset(Preset::Number(600));
 
 pub const OWN_FORMATTERS: Opt = Opt::new(
     "tool",
@@ -39,3 +45,8 @@ const CHECK_RUN: Opt = Opt {
 };
 pub(super) const TOOL_STDIN: Opt =
     Opt::new("stdin", Kind::Flag, "It reads the text and prints the result, and writes no file");
+
+/// `None` if no process is to stay.
+pub fn warm_seconds(options: &Options) -> Option<u64> {
+    options.flag(&WARM).then(|| options.number(&WARM_SECONDS))
+}

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use regex_lite::Regex;
 
+use super::eslint::KeptWarm;
 use super::skipping::Skipping;
 use super::{Invocation, ToolSpec};
 use crate::process::{Finished, Missing};
-use crate::text;
+use crate::{files, text};
 
 /// Files with equal plans are served by one run.
 #[derive(Clone, PartialEq)]
@@ -65,12 +66,20 @@ impl Plan {
         invocation
     }
 
+    /// If its program is eslint, that stays loaded for so long after a run.
+    pub(super) fn keep_warm(&mut self, idle_seconds: u64) {
+        for invocation in self.rewriting.iter_mut().chain([&mut self.invocation]) {
+            invocation.kept_warm = Some(KeptWarm { checkout: self.checkout.clone(), idle_seconds });
+        }
+    }
+
     /// The same run in a copy of the checkout. `first` go before the variables of their names.
     pub fn moved_to(&self, copy: &Path, first: Vec<(String, OsString)>) -> Self {
         let (real, root) = (self.checkout.to_string_lossy(), copy.to_string_lossy());
         let moved = |text: &str| text.replace(&*real, &root);
         let mut plan = Self { checkout: copy.to_owned(), ..self.clone() };
-        let Invocation { program, arguments, folder, .. } = &mut plan.invocation;
+        let Invocation { program, arguments, folder, kept_warm, .. } = &mut plan.invocation;
+        *kept_warm = None;
         *folder = moved(&folder.to_string_lossy()).into();
         arguments.iter_mut().for_each(|argument| *argument = moved(argument));
         let path = PathBuf::from(moved(&program.path.to_string_lossy()));
@@ -104,6 +113,13 @@ impl Plan {
             !other.targets.is_empty() && other.targets.iter().all(|it| self.targets.contains(it))
         };
         self.invocation == other.invocation && (self.targets.is_empty() || has_targets())
+    }
+
+    /// The text of the program, if that is a script of the project which the user has named.
+    pub fn own_script(&self) -> Option<String> {
+        let program = &self.invocation.program.path;
+        let is_own = program.starts_with(&self.checkout) && self.tool.is_none();
+        is_own.then(|| files::read_text(program).ok()?).flatten()
     }
 
     pub fn waits_for_stop(&self) -> bool {

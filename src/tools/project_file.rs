@@ -26,7 +26,7 @@ const INSTALLED: [&str; 3] = ["node_modules", "site-packages", ".venv"];
 pub struct Locator<'a> {
     project: &'a Project,
     folders: RefCell<HashMap<PathBuf, Rc<Folder>>>,
-    repositories: RefCell<HashMap<PathBuf, Option<Repository>>>,
+    repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
 }
 
 #[derive(Clone)]
@@ -64,10 +64,13 @@ impl<'a> Locator<'a> {
 
     /// Whether git ignores the file. This opens the repository, so ask it last.
     pub fn is_ignored(&self, file: &ProjectFile) -> bool {
-        let mut known = self.repositories.borrow_mut();
-        let open = || is_checkout(&file.checkout).then(|| git::open(&file.checkout))?;
-        let repository = known.entry(file.checkout.clone()).or_insert_with(open);
-        repository.as_ref().is_some_and(|repository| git::is_ignored(repository, &file.path))
+        self.repository(&file.checkout).is_some_and(|it| git::is_ignored(&it, &file.path))
+    }
+
+    /// Opening one takes a hundred system calls.
+    pub(super) fn repository(&self, checkout: &Path) -> Option<Rc<Repository>> {
+        let open = || is_checkout(checkout).then(|| git::open(checkout))?.map(Rc::new);
+        self.repositories.borrow_mut().entry(checkout.to_owned()).or_insert_with(open).clone()
     }
 
     fn folder(&self, path: &Path) -> Rc<Folder> {

@@ -37,6 +37,7 @@ pub const ADAPTER: Adapter = Adapter {
             continue_at_stop: true,
             show_notices: true,
             report_batches: true,
+            quote_changes: true,
         },
     },
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),

@@ -7,121 +7,125 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use crate::files::{self, TextFile};
+use crate::hooks::Context;
 use crate::process::Finished;
 use crate::tools::in_place::{self, FileText};
 use crate::tools::{Deadline, Invocation, OutputRule, Plan};
 
-/// Returns the files that were fixed.
-pub fn apply(
-    plan: &Plan,
-    fixing: &Invocation,
-    paths: &[PathBuf],
-    deadline: Deadline,
-) -> Result<Vec<PathBuf>> {
-    let mut fixed = Vec::new();
-    for batch in paths.chunks(in_place::batch_size(fixing, paths.iter().map(PathBuf::as_path))) {
-        fixed.extend(match plan.tool {
-            Some(_) => by_built_in(plan, fixing, batch, deadline)?,
-            None => run(fixing, &plan.checkout, batch, deadline)?.1,
-        });
-    }
-    Ok(fixed)
+pub struct Fixer<'a> {
+    pub cx: &'a Context<'a>,
+    pub plan: &'a Plan,
+    /// The plan's command that fixes.
+    pub fixing: &'a Invocation,
+    pub deadline: Deadline,
 }
 
-/// Settings may name one exact file, so a linter that can print its fixes is not given a copy.
-fn by_built_in(
-    plan: &Plan,
-    fixing: &Invocation,
-    paths: &[PathBuf],
-    deadline: Deadline,
-) -> Result<Vec<PathBuf>> {
-    let mut fixed = Vec::new();
-    let files = open(paths);
-    if plan.output_rules().contains(&OutputRule::ListsFixesAsJson) {
-        let printed = fixing.run(paths, deadline)?.stdout;
+impl Fixer<'_> {
+    /// Returns the files that were fixed.
+    pub fn apply(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let size = in_place::batch_size(self.fixing, paths.iter().map(PathBuf::as_path));
+        let lists_fixes = self.plan.output_rules().contains(&OutputRule::ListsFixesAsJson);
+        let mut fixed = Vec::new();
+        for batch in paths.chunks(size) {
+            // Settings may name one exact file, so a linter that can print its fixes gets no copy.
+            fixed.extend(match self.plan.tool {
+                Some(_) if lists_fixes => self.by_json(batch)?,
+                Some(_) => self.one_by_one(batch)?,
+                None => self.run(batch)?.1,
+            });
+        }
+        Ok(fixed)
+    }
+
+    fn by_json(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let files = open(paths);
+        let printed = self.fixing.run(paths, self.deadline)?.stdout;
         // A script of settings may print too.
         let json =
             printed.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
         let results: Vec<Value> = serde_json::from_slice(json).unwrap_or_default();
+        let mut fixed = Vec::new();
         for file in &files {
             let is_about = |it: &&Value| it["filePath"].as_str().map(Path::new) == Some(&file.path);
             if let Some(new) = results.iter().find(is_about).and_then(|it| it["output"].as_str()) {
-                fixed.extend(save(file, new.trim_start_matches('\u{feff}'))?);
+                fixed.extend(self.save(file, new.trim_start_matches('\u{feff}'))?);
             }
         }
-        return Ok(fixed);
+        Ok(fixed)
     }
-    for file in &files {
-        let path = std::slice::from_ref(&file.path);
-        if !fixing.lists_files() {
-            let finished = fixing.filter(&file.path, file.text_or_empty(), deadline)?;
-            if finished.succeeded() {
-                fixed.extend(save(file, &files::decode(&finished.stdout, &file.path)?)?);
-            }
-            continue;
-        }
-        // The file itself shows whether the settings leave anything to fix.
-        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-        if plan.invocation.run(path, deadline)?.output().contains(&*name) {
-            fixed.extend(run(fixing, &plan.checkout, path, deadline)?.1);
-        }
-    }
-    Ok(fixed)
-}
 
-/// One run of a command that writes files, with the files whose changes were kept.
-pub fn run(
-    fixing: &Invocation,
-    checkout: &Path,
-    batch: &[PathBuf],
-    deadline: Deadline,
-) -> Result<(Finished, Vec<PathBuf>)> {
-    let files = open(batch);
-    let texts: Vec<_> = files.iter().map(|file| (&*file.path, file.text_or_empty())).collect();
-    if !fixing.takes_files() {
-        let finished = fixing.run(batch, deadline);
-        let fixed = take_back_harm(&texts)?;
-        return Ok((finished?, fixed));
+    fn one_by_one(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut fixed = Vec::new();
+        for file in &open(paths) {
+            let path = std::slice::from_ref(&file.path);
+            if !self.fixing.lists_files() {
+                let finished =
+                    self.fixing.filter(&file.path, file.text_or_empty(), self.deadline)?;
+                if finished.succeeded() {
+                    fixed.extend(self.save(file, &files::decode(&finished.stdout, &file.path)?)?);
+                }
+                continue;
+            }
+            // The file itself shows whether the settings leave anything to fix.
+            let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+            if self.plan.invocation.run(path, self.deadline)?.output().contains(&*name) {
+                fixed.extend(self.run(path)?.1);
+            }
+        }
+        Ok(fixed)
     }
-    // Without a name on its command line, a linter would fix the whole project.
-    if texts.is_empty() {
-        let nothing = Finished { code: Some(0), stdout: Vec::new(), stderr: Vec::new() };
-        return Ok((nothing, Vec::new()));
+
+    /// One run of a command that writes files, with the files whose changes were kept.
+    pub fn run(&self, batch: &[PathBuf]) -> Result<(Finished, Vec<PathBuf>)> {
+        let files = open(batch);
+        let texts: Vec<_> = files.iter().map(|file| (&*file.path, file.text_or_empty())).collect();
+        if !self.fixing.takes_files() {
+            let finished = self.fixing.run(batch, self.deadline);
+            let fixed = self.take_back_harm(&texts)?;
+            return Ok((finished?, fixed));
+        }
+        // Without a name on its command line, a linter would fix the whole project.
+        if texts.is_empty() {
+            let nothing = Finished { code: Some(0), stdout: Vec::new(), stderr: Vec::new() };
+            return Ok((nothing, Vec::new()));
+        }
+        let (finished, results) =
+            in_place::run_on_copies(self.fixing, &self.plan.checkout, &texts, self.deadline)?;
+        ensure!(finished.code.is_some(), "it crashed");
+        let saved =
+            files.iter().zip(results).filter_map(|(it, new)| self.save(it, &new).transpose());
+        Ok((finished, saved.collect::<Result<_>>()?))
     }
-    let (finished, results) = in_place::run_on_copies(fixing, checkout, &texts, deadline)?;
-    ensure!(finished.code.is_some(), "it crashed");
-    let saved = files.iter().zip(results).filter_map(|(file, new)| save(file, &new).transpose());
-    Ok((finished, saved.collect::<Result<_>>()?))
+
+    /// The file's path, if `new` is a fix worth having and nobody saved the file meanwhile.
+    fn save(&self, file: &TextFile, new: &str) -> Result<Option<PathBuf>> {
+        let old = file.text_or_empty();
+        let is_saved = new != old && !self.is_harmful(old, new) && file.save_if_unchanged(new)?;
+        Ok(is_saved.then(|| file.path.clone()))
+    }
+
+    /// For a command that finds the files by itself. Returns those whose changes stay.
+    fn take_back_harm(&self, before: &[FileText]) -> Result<Vec<PathBuf>> {
+        let mut fixed = Vec::new();
+        for (path, old) in before {
+            let file = TextFile::open(path)?;
+            match file.text_or_empty() {
+                new if new == *old => {}
+                new if self.is_harmful(old, new) => file.save(old)?,
+                _ => fixed.push(file.path),
+            }
+        }
+        Ok(fixed)
+    }
+
+    fn is_harmful(&self, old: &str, new: &str) -> bool {
+        new.is_empty() || drops_import(old, new) || self.cx.rewriting_reveals(old)
+    }
 }
 
 /// A linter garbles a file that is not text to us.
 fn open(paths: &[PathBuf]) -> Vec<TextFile> {
     paths.iter().flat_map(|path| TextFile::open(path)).filter(|file| file.text.is_some()).collect()
-}
-
-/// The file's path, if `new` is a fix worth having and nobody saved the file meanwhile.
-fn save(file: &TextFile, new: &str) -> Result<Option<PathBuf>> {
-    let old = file.text_or_empty();
-    let is_saved = new != old && !is_harmful(old, new) && file.save_if_unchanged(new)?;
-    Ok(is_saved.then(|| file.path.clone()))
-}
-
-/// For a command that finds the files by itself. Returns those whose changes stay.
-fn take_back_harm(before: &[FileText]) -> Result<Vec<PathBuf>> {
-    let mut fixed = Vec::new();
-    for (path, old) in before {
-        let file = TextFile::open(path)?;
-        match file.text_or_empty() {
-            new if new == *old => {}
-            new if is_harmful(old, new) => file.save(old)?,
-            _ => fixed.push(file.path),
-        }
-    }
-    Ok(fixed)
-}
-
-fn is_harmful(old: &str, new: &str) -> bool {
-    new.is_empty() || drops_import(old, new)
 }
 
 fn drops_import(old: &str, new: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod changes;
+mod early_stop;
 mod failure;
 mod fix;
 mod memory;
@@ -16,15 +17,16 @@ use crate::model::{Moment, Outcome, Tool, Trigger};
 use crate::policy::{Kind, Opt, Options, Preset};
 use crate::store::Coverage;
 use crate::tools::Role;
-use crate::tools::options::{EXCLUDE, FIX, ONLY, OWN_CHECKS, RUN};
+use crate::tools::options::{EXCLUDE, FIX, ONLY, OWN_CHECKS, RUN, WARM, WARM_SECONDS};
 use turn::Turn;
 
 pub const LINT: Hook = Hook {
     about: "Run the project's linter on edited files, and show the agent what it found",
     options: &[
         &RUN, &ONLY, &EXCLUDE, &LINTING.when, &LINTING.timeout, &RETRIES, &BLOCK, &BASELINE, &FIX,
-        &OWN_CHECKS,
+        &WARM, &WARM_SECONDS, &OWN_CHECKS,
     ],
+    background: Some(crate::tools::warm::supervise),
     tracks: Some(Coverage::Checkout),
     on_with: Some(|options| LINTING.triggers(options)),
     ..Hook::new(LINTING.role.hook(), AFTER_EDITS, |cx| LINTING.serve(cx))

@@ -6,13 +6,18 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::baseline::Baseline;
+use super::early_stop::may_have_stopped_early;
 use super::failure::{Failure, FailureSeverity, Fingerprint};
-use super::{BASELINE, Check, DEPENDENTS, fix, output};
+use super::fix::Fixer;
+use super::{BASELINE, Check, DEPENDENTS, output};
 use crate::hooks::Context;
 use crate::model::{Moment, Outcome};
 use crate::process::{Finished, TimedOut};
 use crate::tools::{Choice, Chooser, Deadline, Groups, OutputRule, Plan, Role};
 use crate::{paths, text};
+
+const STOPPED_EARLY: &str = "\n[This failure is not new, but the command may have stopped at it. \
+    Check the changed files another way.]";
 
 #[derive(Default)]
 pub struct Results {
@@ -27,7 +32,7 @@ pub struct Results {
 
 struct Runner<'a> {
     cx: &'a Context<'a>,
-    hook: &'static str,
+    role: Role,
     deadline: Deadline,
     is_known: &'a dyn Fn(&Failure) -> bool,
     /// Only where a failure would send the agent back.
@@ -50,7 +55,7 @@ pub fn run<'a>(
     let mut runner = Runner {
         baseline: (may_send_back && cx.options.flag(&BASELINE)).then(|| Baseline::new(cx)),
         cx,
-        hook: check.role.hook(),
+        role: check.role,
         deadline,
         is_known,
         results: Results::default(),
@@ -89,7 +94,8 @@ impl Runner<'_> {
         for Choice { name, reason, file, plan } in choices {
             match plan {
                 Ok(plan) if !plan.invocation.folder.is_dir() => {}
-                Ok(plan) if plan.waits_for_stop() && self.cx.postpone(self.hook, &file.path) => {}
+                Ok(plan)
+                    if plan.waits_for_stop() && self.cx.postpone(self.role.hook(), &file.path) => {}
                 Ok(plan) => add_to_run(&mut work, plan, file.path),
                 Err(error) => {
                     let note =
@@ -113,7 +119,7 @@ impl Runner<'_> {
             let failure = |(severity, output): (_, String)| {
                 Failure::new(name, &place, severity, cx.masker().mask(&output).into_owned())
             };
-            check(plan, files, deadline).map(|found| found.map(failure))
+            check(cx, plan, files, deadline).map(|found| found.map(failure))
         };
         let performed = cx.perform(format_args!("run {name}{place}."), || {
             found = self.fix(plan, files).and_then(|()| find_failure(plan, files, self.deadline));
@@ -126,7 +132,7 @@ impl Runner<'_> {
                 let old = self.baseline.as_mut().map(|baseline| {
                     baseline.failure(plan, files, started.elapsed(), self.deadline, find_failure)
                 });
-                self.add(failure, &old.unwrap_or_default(), files);
+                self.add(plan, failure, &old.unwrap_or_default(), files);
             }
             Err(error) if error.is::<TimedOut>() => {
                 let note =
@@ -142,20 +148,26 @@ impl Runner<'_> {
         }
     }
 
-    fn add(&mut self, failure: Failure, old: &Fingerprint, files: &[PathBuf]) {
-        if failure.severity == FailureSeverity::Error {
+    fn add(&mut self, plan: &Plan, failure: Failure, old: &Fingerprint, files: &[PathBuf]) {
+        let is_error = failure.severity == FailureSeverity::Error;
+        if is_error {
             self.results.not_passed.extend_from_slice(files);
         }
-        if failure.is_among(old) {
-            return self.results.known.push(("as before this session", failure));
-        }
-        let failure = failure.without(old);
-        if (self.is_known)(&failure) {
-            self.results.known.push(("as before", failure));
+        let (since, mut failure) = if failure.is_among(old) {
+            (Some("as before this session"), failure)
         } else {
-            self.results.failures.push(failure);
-            self.has_bad_news = true;
+            let new = failure.without(old);
+            ((self.is_known)(&new).then_some("as before"), new)
+        };
+        match since {
+            Some(_) if is_error && may_have_stopped_early(plan, self.role, &failure.output) => {
+                failure.output += STOPPED_EARLY;
+            }
+            Some(since) => return self.results.known.push((since, failure)),
+            None => {}
         }
+        self.results.failures.push(failure);
+        self.has_bad_news = true;
     }
 
     fn no_result(&mut self, note: Outcome, files: &[PathBuf]) {
@@ -172,7 +184,7 @@ impl Runner<'_> {
         let Some(fixing) = &plan.rewriting else { return Ok(()) };
         let read = |file: &PathBuf| Some((file.clone(), crate::files::read_text(file).ok()??));
         let mut rewrites: Vec<_> = files.iter().filter_map(read).collect();
-        let fixed = fix::apply(plan, fixing, files, self.deadline)?;
+        let fixed = Fixer { cx: self.cx, plan, fixing, deadline: self.deadline }.apply(files)?;
         rewrites.retain(|(file, _)| fixed.contains(file));
         self.cx.note_rewrites(&rewrites);
         if !fixed.is_empty() {
@@ -198,6 +210,7 @@ fn add_to_run(work: &mut Groups<Plan, PathBuf>, plan: Plan, file: PathBuf) {
 
 /// What the check printed, if it found something. An error if it came to no result.
 fn check(
+    cx: &Context,
     plan: &Plan,
     files: &[PathBuf],
     deadline: Deadline,
@@ -211,7 +224,7 @@ fn check(
     for batch in invocation.batches(&named) {
         // A command of the user's fixes whenever it runs, so its imports need watching again.
         let finished = match plan.rewriting.as_ref() == Some(&plan.invocation) {
-            true => fix::run(&plan.invocation, &plan.checkout, batch, deadline)?.0,
+            true => Fixer { cx, plan, fixing: &plan.invocation, deadline }.run(batch)?.0,
             false => invocation.run(batch, deadline)?,
         };
         found.extend(read(plan, finished, batch)?);

@@ -95,7 +95,13 @@ impl<'a> Turn<'a> {
         progress.finish_checking(&files, &not_passed);
         progress.awaits_repair = false;
         progress.save();
-        let news = failures.iter().filter(|failure| !failure.repeats(self.cx.so_far));
+        let mut reported = self.reported();
+        let told = std::mem::replace(
+            &mut reported.told,
+            failures.iter().flat_map(Failure::fingerprint).collect(),
+        );
+        reported.save();
+        let news = failures.iter().filter(|it| !it.repeats(self.cx.so_far) && !it.is_among(&told));
         Ok(notes.and(news.map(|failure| Outcome::tell_person(failure.in_short())).collect()))
     }
 

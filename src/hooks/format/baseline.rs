@@ -1,7 +1,9 @@
 //! The text that a file is compared with, to tell which of its lines the agent wrote.
 
 use std::path::Path;
+use std::rc::Rc;
 
+use git2::Repository;
 use serde::{Deserialize, Serialize};
 
 use super::WHOLE_FILE;
@@ -19,24 +21,35 @@ pub struct Before {
     pub is_overwritten: bool,
 }
 
-/// `None` if all of the file is to be formatted.
-pub fn of(cx: &Context, file: &Path) -> Option<Before> {
-    if cx.options.flag(&WHOLE_FILE) {
-        return None;
-    }
-    let Some(before) = before_the_edits(cx, file) else { return committed(file) };
-    match cx.session().get::<(String, Option<Before>)>(("unformatted", file)) {
-        Some((left_as, earlier)) if left_as == fingerprint(&before.text) => earlier,
-        _ => Some(before),
-    }
+/// Finds the earlier texts of one checkout's files.
+pub struct EarlierTexts<'a> {
+    pub cx: &'a Context<'a>,
+    pub repository: Option<Rc<Repository>>,
 }
 
-/// For a file that could not be formatted. One edit may open a bracket and the next close it: the
-/// file does not count as untidy for that, and the lines of both are laid out.
-pub fn keep_for_next_edit(cx: &Context, file: &Path) {
-    if let Ok(Some(text)) = files::read_text(file) {
-        // At worst only the next edit's lines are laid out.
-        let _ = cx.session().set(("unformatted", file), &(fingerprint(&text), of(cx, file)));
+impl EarlierTexts<'_> {
+    /// `None` if all of the file is to be formatted.
+    pub fn of(&self, file: &Path) -> Option<Before> {
+        if self.cx.options.flag(&WHOLE_FILE) {
+            return None;
+        }
+        let Some(before) = before_the_edits(self.cx, file) else {
+            return committed(self.repository.as_ref()?, file);
+        };
+        match self.cx.session().get::<(String, Option<Before>)>(("unformatted", file)) {
+            Some((left_as, earlier)) if left_as == fingerprint(&before.text) => earlier,
+            _ => Some(before),
+        }
+    }
+
+    /// For a file that could not be formatted. One edit may open a bracket and the next close it:
+    /// the file does not count as untidy for that, and the lines of both are laid out.
+    pub fn keep_for_next_edit(&self, file: &Path) {
+        if let Ok(Some(text)) = files::read_text(file) {
+            // At worst only the next edit's lines are laid out.
+            let _ =
+                self.cx.session().set(("unformatted", file), &(fingerprint(&text), self.of(file)));
+        }
     }
 }
 
@@ -74,10 +87,9 @@ fn fingerprint(text: &str) -> String {
     state::digest(text.lines().collect::<Vec<_>>())
 }
 
-fn committed(file: &Path) -> Option<Before> {
-    let repository = git::open(file.parent()?)?;
+fn committed(repository: &Repository, file: &Path) -> Option<Before> {
     let name = paths::within(file, repository.workdir()?)?;
-    let tree = repository.find_commit(git::resolve(&repository, "HEAD")?).ok()?.tree().ok()?;
+    let tree = repository.find_commit(git::resolve(repository, "HEAD")?).ok()?.tree().ok()?;
     let blob = repository.find_blob(tree.get_path(Path::new(&name)).ok()?.id()).ok()?;
     Some(Before { text: files::decode(blob.content(), file).ok()?, is_overwritten: false })
 }

@@ -5,41 +5,49 @@ use std::path::Path;
 use std::thread;
 
 use anyhow::{Result, anyhow, ensure};
+use serde::Deserialize;
 
-use super::warm::{Worker, WorkerAnswer};
-use super::{WARM, WARM_SECONDS, waits_for_stop};
+use super::waits_for_stop;
+use super::warm::WarmPrettier;
 use crate::files;
 use crate::policy::Options;
 use crate::process::Finished;
 use crate::tools::in_place::{self, FileText};
+use crate::tools::options::warm_seconds;
 use crate::tools::{Deadline, Invocation, OutputRule, Plan, ProjectFile, prettier};
 
 #[derive(PartialEq)]
 pub struct Formatter {
     pub plan: Plan,
     /// Comes before the plan's command, for as long as it answers.
-    pub worker: Option<Worker>,
+    pub warm: Option<WarmPrettier>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FormatterAnswer {
+    Formatted(String),
+    Refused(String),
 }
 
 impl Formatter {
     pub fn new(mut plan: Plan, file: &ProjectFile, options: &Options) -> Self {
         if plan.invocation.name != prettier::NAME || plan.tool.is_none() {
-            return Self { plan, worker: None };
+            return Self { plan, warm: None };
         }
         let keeps_imports = !waits_for_stop(options) && prettier::drops_imports(file);
         for invocation in plan.rewriting.iter_mut().chain([&mut plan.invocation]) {
             invocation.arguments.extend(keeps_imports.then(|| prettier::KEEP_IMPORTS.into()));
         }
-        let idle_seconds = options.flag(&WARM).then(|| options.number(&WARM_SECONDS));
-        Self { worker: Worker::new(file, &plan.invocation, idle_seconds), plan }
+        Self { warm: WarmPrettier::new(file, &plan.invocation, warm_seconds(options)), plan }
     }
 
     /// A function that gives an answer for each text, and changes no file.
     pub fn start(
         &self,
         deadline: Deadline,
-    ) -> impl FnMut(&[FileText]) -> Vec<Result<WorkerAnswer>> {
-        let mut warm = self.worker.as_ref().map(|worker| worker.formatter(deadline));
+    ) -> impl FnMut(&[FileText]) -> Vec<Result<FormatterAnswer>> {
+        let mut warm = self.warm.as_ref().map(|warm| warm.formatter(deadline));
         move |texts| {
             let mut answers = Vec::new();
             if let Some(format) = &mut warm {
@@ -53,7 +61,7 @@ impl Formatter {
         }
     }
 
-    fn by_command(&self, texts: &[FileText], deadline: Deadline) -> Vec<Result<WorkerAnswer>> {
+    fn by_command(&self, texts: &[FileText], deadline: Deadline) -> Vec<Result<FormatterAnswer>> {
         match &self.plan.rewriting {
             None => side_by_side(texts, |(file, text)| self.one_pass(file, text, deadline)),
             Some(tool) if *tool == self.plan.invocation => {
@@ -62,7 +70,7 @@ impl Formatter {
             }
             Some(tool) => side_by_side(texts, |&(file, text)| {
                 if self.passes_check(tool, file, deadline)? {
-                    return Ok(WorkerAnswer::Formatted(text.to_owned()));
+                    return Ok(FormatterAnswer::Formatted(text.to_owned()));
                 }
                 let on_a_copy = || self.on_copies(tool, &[(file, text)], deadline).remove(0);
                 self.until_settled(file, text, deadline)?.map_or_else(on_a_copy, Ok)
@@ -83,16 +91,16 @@ impl Formatter {
         Ok(false)
     }
 
-    fn one_pass(&self, file: &Path, text: &str, deadline: Deadline) -> Result<WorkerAnswer> {
+    fn one_pass(&self, file: &Path, text: &str, deadline: Deadline) -> Result<FormatterAnswer> {
         let finished = self.plan.invocation.filter(file, text, deadline)?;
         if finished.succeeded() {
             return files::decode(&finished.stdout, Path::new("its output"))
-                .map(WorkerAnswer::Formatted);
+                .map(FormatterAnswer::Formatted);
         }
         if self.plan.passes_over(&String::from_utf8_lossy(&finished.stderr)) {
-            return Ok(WorkerAnswer::Formatted(text.to_owned()));
+            return Ok(FormatterAnswer::Formatted(text.to_owned()));
         }
-        self.complaint(&finished).map(WorkerAnswer::Refused)
+        self.complaint(&finished).map(FormatterAnswer::Refused)
     }
 
     /// `None` if the text keeps changing, as it does when something else is printed along with it,
@@ -102,25 +110,25 @@ impl Formatter {
         file: &Path,
         text: &str,
         deadline: Deadline,
-    ) -> Result<Option<WorkerAnswer>> {
+    ) -> Result<Option<FormatterAnswer>> {
         const PASSES: usize = 3;
         let mut latest = text.to_owned();
         let mut is_only_prefixed = false;
         for pass in 0..PASSES {
             match self.one_pass(file, &latest, deadline)? {
-                WorkerAnswer::Formatted(new) if new != latest => {
+                FormatterAnswer::Formatted(new) if new != latest => {
                     is_only_prefixed |= pass == 0 && new.ends_with(text);
                     latest = new;
                 }
-                WorkerAnswer::Formatted(new) if !symbols(&new).eq(symbols(text)) => {
+                FormatterAnswer::Formatted(new) if !symbols(&new).eq(symbols(text)) => {
                     return Ok(None);
                 }
-                WorkerAnswer::Refused(_) if pass > 0 => break,
+                FormatterAnswer::Refused(_) if pass > 0 => break,
                 answer => return Ok(Some(answer)),
             }
         }
         // The file may be ignored by a rule that its copy would not match.
-        Ok(is_only_prefixed.then(|| WorkerAnswer::Formatted(text.to_owned())))
+        Ok(is_only_prefixed.then(|| FormatterAnswer::Formatted(text.to_owned())))
     }
 
     fn on_copies(
@@ -128,7 +136,7 @@ impl Formatter {
         tool: &Invocation,
         texts: &[FileText],
         deadline: Deadline,
-    ) -> Vec<Result<WorkerAnswer>> {
+    ) -> Vec<Result<FormatterAnswer>> {
         let all_fail = |error| texts.iter().map(|_| Err(anyhow!("{error:#}"))).collect();
         let (finished, results) =
             match in_place::run_on_copies(tool, &self.plan.checkout, texts, deadline) {
@@ -144,12 +152,12 @@ impl Formatter {
             }
             let answer = |((_, old), new): (&FileText, String)| {
                 ensure!(!is_emptied(old, &new), "it left nothing of the text");
-                Ok(WorkerAnswer::Formatted(new))
+                Ok(FormatterAnswer::Formatted(new))
             };
             return texts.iter().zip(results).map(answer).collect();
         }
         match self.complaint(&finished) {
-            Ok(complaint) if texts.len() == 1 => vec![Ok(WorkerAnswer::Refused(complaint))],
+            Ok(complaint) if texts.len() == 1 => vec![Ok(FormatterAnswer::Refused(complaint))],
             // Halving finds the file that is at fault in few runs, and spares the others.
             Ok(_) => {
                 let halves = texts.chunks(texts.len().div_ceil(2));

@@ -7,9 +7,9 @@ mod formatter;
 mod indentation;
 mod report;
 mod rewrite;
-pub mod warm;
+mod warm;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -17,8 +17,9 @@ use super::{Context, Hook};
 use crate::model::{Moment, Outcome, Trigger};
 use crate::policy::{Kind, Opt, Options, Preset};
 use crate::text;
-use crate::tools::options::{EXCLUDE, ONLY, OWN_FORMATTERS, WITH};
+use crate::tools::options::{EXCLUDE, ONLY, OWN_FORMATTERS, WARM, WARM_SECONDS, WITH};
 use crate::tools::{Choice, Chooser, Deadline, Groups, Role, add_to_group};
+use baseline::EarlierTexts;
 use formatter::Formatter;
 use report::FormatReport;
 use rewrite::{Rewrite, rewrite};
@@ -29,7 +30,7 @@ pub const HOOK: Hook = Hook {
         &ONLY, &EXCLUDE, &WITH, &WHEN, &WHOLE_FILE, &TIMEOUT, &WARM, &WARM_SECONDS, &OWN_FORMATTERS,
     ],
     on_with: Some(triggers),
-    background: Some(warm::supervise),
+    background: Some(crate::tools::warm::supervise),
     ..Hook::new("format", &[Trigger::Edits, WARM_UP], run)
 };
 
@@ -45,11 +46,6 @@ const WHOLE_FILE: Opt = Opt::new(
 );
 const TIMEOUT: Opt = Opt::new("timeout", Kind::Number, "Seconds for all of a batch's files")
     .preset(Preset::Number(60));
-const WARM: Opt =
-    Opt::new("warm", Kind::Flag, "Keep prettier loaded in a background process").preset(Preset::On);
-const WARM_SECONDS: Opt =
-    Opt::new("warm-seconds", Kind::Number, "How long that process waits for the next edit")
-        .preset(Preset::Number(600));
 
 fn triggers(options: &Options) -> Vec<Trigger> {
     vec![if waits_for_stop(options) { Trigger::EditsAtStop } else { Trigger::Edits }, WARM_UP]
@@ -77,9 +73,7 @@ fn warm_up(cx: &Context) -> Result<()> {
     else {
         return Ok(());
     };
-    Formatter::new(choice.plan?, &choice.file, cx.options)
-        .worker
-        .map_or(Ok(()), |worker| worker.start())
+    Formatter::new(choice.plan?, &choice.file, cx.options).warm.map_or(Ok(()), |warm| warm.start())
 }
 
 fn format(cx: &Context, files: &[PathBuf]) -> Result<Outcome> {
@@ -101,12 +95,12 @@ fn format(cx: &Context, files: &[PathBuf]) -> Result<Outcome> {
         let name = &plan.invocation.name;
         let names = text::some_of(files.iter().map(|file| cx.project.show(file)), 5);
         performed = performed.and(cx.perform(format_args!("run {name} on {names}."), || {
-            let before = |file: &Path| baseline::of(cx, file);
+            let earlier = EarlierTexts { cx, repository: chooser.repository(plan) };
             let mut rewrites = Vec::new();
-            for (file, result) in rewrite(files, before, formatter.start(deadline)) {
+            for (file, result) in rewrite(&earlier, files, formatter.start(deadline)) {
                 match &result {
                     Rewrite::Changed { old, .. } => rewrites.push((file.clone(), old.clone())),
-                    _ => baseline::keep_for_next_edit(cx, &file),
+                    _ => earlier.keep_for_next_edit(&file),
                 }
                 report.add(name, &file, result);
             }

@@ -47,6 +47,13 @@ impl<'a> FormatReport<'a> {
                 }
                 add_to_group(&mut self.changed, formatter.to_owned(), file);
             }
+            Rewrite::HoldsSecret => {
+                let agent = self.cx.agent_name();
+                let note = format!(
+                    "{file} stays unformatted: it holds a secret, which {agent} would be shown with the change."
+                );
+                self.notices.extend(self.cx.tell_once(note).notices);
+            }
             Rewrite::Refused(complaint) => {
                 let complaint = text::clip(&complaint, MAX_COMPLAINT);
                 let note = format!("{formatter} could not format {file}, which is unchanged:");

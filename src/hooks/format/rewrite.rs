@@ -1,13 +1,12 @@
 //! Formatting files: as much of each as is due, and without losing a save that comes meanwhile.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::baseline::Before;
+use super::baseline::EarlierTexts;
 use super::candidates::{Candidate, candidates};
-use super::formatter::is_emptied;
-use super::warm::WorkerAnswer;
+use super::formatter::{FormatterAnswer, is_emptied};
 use crate::files::TextFile;
 use crate::tools::in_place::FileText;
 
@@ -16,6 +15,8 @@ pub enum Rewrite {
         old: String,
         new: String,
     },
+    /// It would change, but that would show the model a secret.
+    HoldsSecret,
     /// The formatter found fault with the file, which the agent can mend.
     Refused(String),
     /// The formatter or the file is out of order, which is for the person.
@@ -34,18 +35,17 @@ struct Pending {
     candidates: Vec<Candidate>,
 }
 
-/// What became of the `files` that `format` would not leave alone. Where `before` has no text for
-/// one, it is formatted whole.
+/// What became of the `files` that `format` would not leave alone.
 pub fn rewrite(
+    earlier: &EarlierTexts,
     files: &[PathBuf],
-    before: impl Fn(&Path) -> Option<Before>,
-    format: impl FnMut(&[FileText]) -> Vec<Result<WorkerAnswer>>,
+    format: impl FnMut(&[FileText]) -> Vec<Result<FormatterAnswer>>,
 ) -> Vec<(PathBuf, Rewrite)> {
     const ATTEMPTS: usize = 3;
     let mut rewriter = Rewriter { format, results: Vec::new(), saved_meanwhile: files.to_vec() };
     for _ in 0..ATTEMPTS {
         let due = std::mem::take(&mut rewriter.saved_meanwhile);
-        let mut pending = rewriter.propose(&due, &before);
+        let mut pending = rewriter.propose(earlier, &due);
         while !pending.is_empty() {
             pending = rewriter.try_best_candidates(pending);
         }
@@ -61,12 +61,8 @@ struct Rewriter<Format> {
     saved_meanwhile: Vec<PathBuf>,
 }
 
-impl<Format: FnMut(&[FileText]) -> Vec<Result<WorkerAnswer>>> Rewriter<Format> {
-    fn propose(
-        &mut self,
-        paths: &[PathBuf],
-        before: impl Fn(&Path) -> Option<Before>,
-    ) -> Vec<Pending> {
+impl<Format: FnMut(&[FileText]) -> Vec<Result<FormatterAnswer>>> Rewriter<Format> {
+    fn propose(&mut self, earlier: &EarlierTexts, paths: &[PathBuf]) -> Vec<Pending> {
         let mut files = Vec::new();
         for path in paths {
             match TextFile::open(path) {
@@ -81,13 +77,16 @@ impl<Format: FnMut(&[FileText]) -> Vec<Result<WorkerAnswer>>> Rewriter<Format> {
             let text = file.text_or_empty();
             match answer {
                 // Some formatters print nothing for a file that they exclude.
-                Ok(WorkerAnswer::Formatted(whole)) if whole == text || is_emptied(text, &whole) => {
+                Ok(FormatterAnswer::Formatted(whole))
+                    if whole == text || is_emptied(text, &whole) => {}
+                Ok(FormatterAnswer::Formatted(_)) if earlier.cx.rewriting_reveals(text) => {
+                    self.results.push((file.path, Rewrite::HoldsSecret));
                 }
-                Ok(WorkerAnswer::Formatted(whole)) => {
-                    let candidates = candidates(before(&file.path), text, whole);
+                Ok(FormatterAnswer::Formatted(whole)) => {
+                    let candidates = candidates(earlier.of(&file.path), text, whole);
                     pending.push(Pending { file, candidates });
                 }
-                Ok(WorkerAnswer::Refused(why)) => {
+                Ok(FormatterAnswer::Refused(why)) => {
                     self.results.push((file.path, Rewrite::Refused(why)))
                 }
                 Err(error) => self.results.push((file.path, error.into())),
@@ -110,7 +109,7 @@ impl<Format: FnMut(&[FileText]) -> Vec<Result<WorkerAnswer>>> Rewriter<Format> {
             let Candidate { text, test } = candidates.remove(0);
             match test.and_then(|test| Some((test.expected, answers.next()?))) {
                 None => self.save(file, text),
-                Some((expected, Ok(WorkerAnswer::Formatted(got)))) if got == expected => {
+                Some((expected, Ok(FormatterAnswer::Formatted(got)))) if got == expected => {
                     self.save(file, text);
                 }
                 Some((_, Ok(_))) => left.push(Pending { file, candidates }),

@@ -160,7 +160,7 @@ fn start(cx: &Context, words: &[&str], found: &Found, seconds: u64) -> Result<Fi
     let file = Locator::new(cx.project).locate(&folder.join("any"));
     let program = file.context("the project's folder is gone")?.own_program(name)?;
     let arguments = arguments.iter().map(|word| (*word).to_owned()).collect();
-    let invocation = Invocation { name: (*name).to_owned(), program, arguments, folder };
+    let invocation = Invocation::new((*name).to_owned(), program, arguments, folder);
     invocation.run(&found.files, Deadline::in_seconds(seconds))
 }
 

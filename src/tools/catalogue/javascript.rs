@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::typescript;
 use crate::tools::marker::BIOME_CONFIGURATIONS;
-use crate::tools::{prettier, scripts};
+use crate::tools::{eslint, prettier, scripts};
 
 pub const JAVASCRIPT: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 const COMPONENTS: &[&str] = &["vue", "svelte", "astro"];
@@ -118,7 +118,7 @@ pub const CHECKS: &[ToolSpec] = &[
         files: &[JAVASCRIPT, COMPONENTS],
         // Without a configuration it cannot run, so the dependency alone is no marker.
         configured_by: &[
-            FileAs("eslint.config", &["js", "mjs", "cjs", "ts", "mts", "cts"]),
+            File(eslint::CONFIGURATIONS),
             FileAs(".eslintrc", &["js", "cjs", "json", "yaml", "yml"]),
             File(&[".eslintrc"]),
             Key(&["package.json"], "/eslintConfig"),

@@ -87,7 +87,13 @@ pub const TOOLS: &[ToolSpec] = &[
         ],
         hinted_by: &[PythonDependency("pytest"), File(&["tests/conftest.py", "test/conftest.py"])],
         program: Lookup::Python("pytest"),
-        arguments: &["-q", "--tb=short", "--color=no"],
+        arguments: &[
+            "-q",
+            "--tb=short",
+            "--color=no",
+            "--maxfail=0",
+            "--continue-on-collection-errors",
+        ],
         // Cached bytecode can hide an edit made in the same second.
         variables: &[("PYTHONDONTWRITEBYTECODE", "1")],
         output: &[PassesWith(&[5])],

@@ -1,6 +1,6 @@
 //! Failures that were there before the session are told to the person, and send nobody back.
 
-use crate::harness::events::{after, bash, edit, prompt, stop};
+use crate::harness::events::{after, bash, batch, edit, prompt, stop};
 use crate::harness::{Project, Reply};
 
 /// Fails for each line `error…` in a Python file, and notes that it ran.
@@ -200,4 +200,57 @@ fn with_real_tools() {
         &files,
         ["b_test.go", &test("New", ""), &test("New", "t.Fail()")],
     );
+}
+
+#[test]
+fn an_old_failure_is_no_excuse_where_the_command_may_have_stopped_at_it() {
+    let summary = format!("echo 1 failed; {CHECK}");
+    for (run, makefile, is_whole) in [
+        ("check --bail", "", false),
+        ("make test", "test:\n\tcheck --unit-tests\n\tcheck --slow-tests\n", false),
+        ("make test", "test: unit-tests\n\tcheck\n", false),
+        ("make test", "test: build ## All tests\n\tcd src && check\n", true),
+        ("npm test", "", false),
+        ("npm run built", "", true),
+        ("./all", "", false),
+    ] {
+        let scripts = r#"{"scripts": {"test": "jest a && jest b", "built": "tsc && jest"}}"#;
+        let project =
+            project("run-tests").config(&format!("[checkpoint]\n[run-tests]\nrun = '{run}'"));
+        let project = project.program("make", &summary).program("npm", &summary);
+        let project = project.program_at("all", "set -e\ncheck --tests\ncheck");
+        let reply = turn(
+            &project.file("Makefile", makefile).file("package.json", scripts),
+            "cart.py",
+            "fine\n",
+        );
+        match is_whole {
+            true => assert_old(&reply),
+            false => assert!(reply.reason().contains("may have stopped at it"), "{run}: {reply}"),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_goes_on_after_an_old_failure() {
+    for old in ["def test_old():\n    assert False\n", "import absent\n"] {
+        let project = Project::repository().config("[checkpoint]\n[run-tests]");
+        let project = project.file("pytest.ini", "[pytest]\naddopts = -x").file("test_a.py", old);
+        project.commit("test: add a");
+        let reply = turn(&project, "test_b.py", "def test_new():\n    assert 1 == 2\n");
+        assert!(reply.reason().contains("test_new"), "{reply}");
+    }
+}
+
+#[test]
+fn a_finding_that_remains_is_told_once() {
+    let project = Project::repository().config("[lint]\nrun = 'check {files}'");
+    let project = project.program("check", r#"! grep -H ^error "$@""#);
+    let turn = |file, text| {
+        project.claude_writes("run", file, text);
+        project.run(batch());
+        project.run(stop()).for_person().contains("error old")
+    };
+    assert_eq!([turn("a.py", "error old\n"), turn("b.py", "fine\n")], [true, false]);
 }

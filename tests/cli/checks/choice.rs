@@ -49,7 +49,7 @@ fn tests_run_in_the_package_under_its_own_manager() {
         (("pyproject.toml", "[tool.pytest.ini_options]"), ("api/pyproject.toml", ""));
     assert_eq!(
         calls("run-tests", "api/a.py", &[root, workspace, member]),
-        "api: pytest -q --tb=short --color=no"
+        "api: pytest -q --tb=short --color=no --maxfail=0 --continue-on-collection-errors"
     );
 }
 

@@ -8,6 +8,8 @@ mod ecosystems;
 mod real;
 #[cfg(unix)]
 mod turns;
+#[cfg(unix)]
+mod warm;
 
 use insta::assert_snapshot;
 

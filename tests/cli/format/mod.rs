@@ -88,3 +88,27 @@ fn under_run_what_a_command_edits_by_hand_is_formatted_once_it_has_changed() {
         assert_eq!(project.read("a.go"), expected, "{command}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_with_a_secret_is_not_rewritten_where_the_change_would_be_quoted() {
+    let tools = "[[format.tool]]\nfiles = ['*.txt']\nrun = 'mend'\n[lint]\nfix = true\nrun = 'mend {files}'";
+    let mend = r#"text=$(sed s/untidy/tidy/ "$1"); echo "$text" >"$1""#;
+    let text = "postgres://shop:kq83Hd7sLp2x@db/shop\nuntidy\n";
+    for hook in ["format", "lint"] {
+        for (mask, stays) in [("[mask]", true), ("", false)] {
+            let project = Project::repository().config(&format!("{mask}\n{tools}"));
+            let project = project.program("mend", mend).file(".env", "DB_PASSWORD=kq83Hd7sLp2x\n");
+            project.write("a.txt", text);
+            let reply = project.hook(hook, after(edit("a.txt")));
+            assert_eq!(project.read("a.txt") == text, stays, "{hook} {mask}: {reply}");
+            assert_eq!(reply.for_person().contains("holds a secret"), stays && hook == "format");
+        }
+    }
+}
+
+#[test]
+fn a_missing_formatter_is_not_named_for_a_file_that_it_would_hardly_take() {
+    let project = Project::new().env("PATH", "").file(".prettierrc", "{}").file("a.txt", "a");
+    assert!(edited(&project, "a.txt").is_silent());
+}

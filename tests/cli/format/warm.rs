@@ -1,6 +1,5 @@
 //! The warm prettier must be invisible.
 
-use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
@@ -9,41 +8,14 @@ use super::{edited, formatted};
 use crate::harness::Project;
 use crate::harness::events::{after, batch, edit, session_start};
 use crate::harness::tools::{eventually, is_running, node_modules, signal};
+use crate::harness::warm::{WITNESS, Warm};
 
 const VERSIONS: [&str; 2] = ["prettier", "prettier2"];
 
-/// Records each process that loads it, and whether that is the warm one.
-const WITNESS: &str = r#"const isWarm = /prettier-\w+\.cjs$/.test(process.argv[1]);
-require("fs").appendFileSync(require("os").homedir() + "/loads", `${isWarm ? "warm" : "plain"} ${process.pid}\n`);
-console.log("noise");"#;
-
-/// Ends its worker when it is dropped.
-struct Warm(Project);
-
 impl Warm {
-    fn new(version: &str) -> Self {
+    fn prettier(version: &str) -> Self {
         let project = Project::repository().npm(version).file("witness.cjs", WITNESS);
         Self(project.file("prettier.config.cjs", config("{}")))
-    }
-
-    fn supervisor(&self) -> Option<String> {
-        let files = fs::read_dir(self.cache().join("warm")).ok()?.flatten();
-        let pid = files.map(|file| file.path()).find(|it| it.extension() == Some("pid".as_ref()));
-        fs::read_to_string(pid?).ok()
-    }
-
-    fn cache(&self) -> PathBuf {
-        self.path(if cfg!(target_os = "macos") {
-            "~/Library/Caches/hookbelt"
-        } else {
-            "~/.cache/hookbelt"
-        })
-    }
-
-    /// The ids of the `warm` or `plain` processes that have loaded the configuration.
-    fn loads(&self, kind: &str) -> Vec<String> {
-        let loads = fs::read_to_string(self.path("~/loads")).unwrap_or_default();
-        loads.lines().filter_map(|line| Some(line.strip_prefix(kind)?.trim().to_owned())).collect()
     }
 
     #[track_caller]
@@ -54,26 +26,6 @@ impl Warm {
 
 const TIDY: &str = "if (a) {\n  f(\"b\");\n}\n";
 
-impl Deref for Warm {
-    type Target = Project;
-
-    fn deref(&self) -> &Project {
-        &self.0
-    }
-}
-
-impl Drop for Warm {
-    fn drop(&mut self) {
-        let started = self.supervisor().into_iter().chain(self.loads("warm")).collect::<Vec<_>>();
-        let _ = fs::remove_dir_all(&self.root);
-        if !thread::panicking() {
-            eventually("the worker ends with its project", || {
-                !started.iter().any(|it| is_running(it))
-            });
-        }
-    }
-}
-
 fn config(options: &str) -> String {
     format!("require('./witness.cjs'); module.exports = {options};")
 }
@@ -82,7 +34,7 @@ fn config(options: &str) -> String {
 #[ignore = "needs prettier"]
 fn one_worker_starts_with_the_session_and_serves_every_edit() {
     for version in VERSIONS {
-        let project = Warm::new(version);
+        let project = Warm::prettier(version);
         assert!(project.hook("format", session_start("startup")).is_silent());
         eventually("prettier is loaded", || project.loads("warm").len() == 1);
         for number in 0..10 {
@@ -113,7 +65,7 @@ fn one_worker_starts_with_the_session_and_serves_every_edit() {
 #[ignore = "needs prettier"]
 fn a_changed_setting_counts_from_the_next_edit() {
     for version in VERSIONS {
-        let project = Warm::new(version);
+        let project = Warm::prettier(version);
         project.assert_gives(TIDY);
         project.write(".editorconfig", "[*.ts]\nindent_size = 4");
         project.assert_gives("if (a) {\n    f(\"b\");\n}\n");
@@ -147,7 +99,7 @@ fn a_changed_setting_counts_from_the_next_edit() {
 #[test]
 #[ignore = "needs prettier"]
 fn a_changed_module_plugin_or_version_counts_from_the_next_edit() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.write(
         "src/prettier.config.mjs",
         "import '../witness.cjs'; export { default } from './base.mjs';",
@@ -192,7 +144,7 @@ fn a_link_that_is_pointed_elsewhere_counts_from_the_next_edit() {
         ("prettier", "prettier.config.mjs", "export { default } from '@acme/style';"),
         ("prettier", ".prettierrc", "\"@acme/style\""),
     ] {
-        let project = Warm::new(version);
+        let project = Warm::prettier(version);
         project.write(&format!("src/{name}"), text);
         for semi in [true, false] {
             project.write(&format!("store/{semi}/index.js"), format!("exports.semi = {semi};"));
@@ -215,7 +167,7 @@ fn whatever_a_script_of_settings_looks_at_counts_from_the_next_edit() {
         "!String(require('child_process').execSync('ls flags')).includes('new')",
         "!process.env.NO_SEMI",
     ] {
-        let project = Warm::new("prettier");
+        let project = Warm::prettier("prettier");
         project.write("prettier.config.cjs", config(&format!("{{ semi: {question} }}")));
         project.write("flags/old", "");
         project.assert_gives(TIDY);
@@ -231,9 +183,9 @@ fn whatever_a_script_of_settings_looks_at_counts_from_the_next_edit() {
 #[test]
 #[ignore = "needs prettier"]
 fn a_slow_node_is_waited_for_and_a_frozen_or_bloated_one_is_replaced() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.assert_gives(TIDY);
-    let slow = "for (const end = Date.now() + 2500; Date.now() < end; );";
+    let slow = "for (const end = Date.now() + 1800; Date.now() < end; );";
     let greedy = "globalThis.kept = Buffer.alloc(200e6, 1);";
     project.write("big/prettier.config.cjs", format!("{slow} {greedy} module.exports = {{}};"));
     // The first request for a folder adds its settings to those that Node has.
@@ -252,9 +204,11 @@ fn a_slow_node_is_waited_for_and_a_frozen_or_bloated_one_is_replaced() {
 #[test]
 #[ignore = "needs prettier"]
 fn a_worker_that_crashes_or_hangs_costs_no_edit() {
-    for trouble in ["process.exit(1)", "for (;;);"] {
-        let project = Warm::new("prettier");
-        project.write(".claude/hookbelt.toml", "[format]\ntimeout = 24");
+    let deadlock = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);";
+    for trouble in ["process.exit(1)", "for (;;);", deadlock] {
+        let project = Warm::prettier("prettier");
+        // No deadline would end it.
+        project.write(".claude/hookbelt.toml", "[format]\ntimeout = 6000");
         project.write("witness.cjs", format!("{WITNESS} if (isWarm) {trouble}"));
         project.assert_gives(TIDY);
         assert!(!project.loads("plain").is_empty(), "{trouble}");
@@ -265,7 +219,7 @@ fn a_worker_that_crashes_or_hangs_costs_no_edit() {
 #[test]
 #[ignore = "needs prettier"]
 fn a_supervisor_that_is_killed_or_frozen_is_replaced_and_leaves_no_orphan() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.write("witness.cjs", format!("{WITNESS} if (isWarm) for (;;);"));
     project.hook("format", session_start("startup"));
     eventually("Node spins", || project.loads("warm").len() == 1);
@@ -290,7 +244,7 @@ fn a_supervisor_that_is_killed_or_frozen_is_replaced_and_leaves_no_orphan() {
 #[test]
 #[ignore = "needs prettier"]
 fn an_idle_worker_ends() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.write(".claude/hookbelt.toml", "[format]\nwarm-seconds = 1");
     project.assert_gives(TIDY);
     eventually("it ends", || {
@@ -301,7 +255,7 @@ fn an_idle_worker_ends() {
 #[test]
 #[ignore = "needs prettier"]
 fn nothing_stays_when_it_is_off_and_one_node_serves_a_batch() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.write(".claude/hookbelt.toml", "[format]\nwarm = false");
     assert!(project.hook("format", session_start("startup")).is_silent());
     for file in ["a.ts", "b.ts"] {
@@ -316,7 +270,7 @@ fn nothing_stays_when_it_is_off_and_one_node_serves_a_batch() {
 #[test]
 #[ignore = "needs prettier"]
 fn there_is_no_worker_where_it_has_no_place() {
-    let project = Warm::new("prettier");
+    let project = Warm::prettier("prettier");
     project.block_state();
     assert!(project.hook("format", session_start("startup")).is_silent());
     project.assert_gives(TIDY);
@@ -327,7 +281,7 @@ fn there_is_no_worker_where_it_has_no_place() {
 #[ignore = "needs prettier and its organize-imports plugin"]
 fn an_import_that_is_not_used_yet_survives_a_plugin_that_drops_them() {
     for warm in [true, false] {
-        let project = Warm::new("prettier");
+        let project = Warm::prettier("prettier");
         let plugin = "prettier-plugin-organize-imports";
         project.link(
             &format!("node_modules/{plugin}"),
@@ -351,7 +305,7 @@ fn its_output_is_the_commands_on_hundreds_of_real_files() {
         format!("src/{}/{number}/{}", number % 4, path.file_name().unwrap().display())
     };
     for version in VERSIONS {
-        let [warm, plain] = [(); 2].map(|()| Warm::new(version));
+        let [warm, plain] = [(); 2].map(|()| Warm::prettier(version));
         for project in [&warm, &plain] {
             let overrides = "{ semi: false, overrides: [{ files: 'src/1/**', options: { printWidth: 60, proseWrap: 'always' } }] }";
             project.write("prettier.config.cjs", config(overrides));

@@ -5,6 +5,8 @@ pub mod events;
 mod reply;
 #[cfg(unix)]
 pub mod tools;
+#[cfg(unix)]
+pub mod warm;
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::adopt::doctor::faults::MISSING_PROGRAM;
 use crate::adopt::doctor::{Location, Report};
-use crate::hooks::format::warm;
 use crate::policy::Policy;
 use crate::text;
+use crate::tools::warm::WarmTool;
 use crate::tools::{Choice, Chooser, Role, has_type};
 
 /// The project is sampled, so that a large one is answered as quickly as a small one.
@@ -57,10 +57,11 @@ pub fn describe(report: &mut Report, hooks: &[&str], policy: &Policy, at: &Locat
     for role in Role::ALL.into_iter().filter(|role| hooks.contains(&role.hook())) {
         let Ok(chooser) = Chooser::new(role, project, policy) else { continue };
         list(report, role.hook(), &samples, at, &chooser);
-        if role == Role::Format
-            && let Some(process) = warm::status(&project.root)
-        {
-            report.healthy.push(format!("format: prettier is kept warm by process {process}"));
+        for tool in WarmTool::ALL.into_iter().filter(|tool| tool.role() == role) {
+            if let Some(process) = tool.supervisor(&project.root) {
+                let (hook, tool) = (role.hook(), tool.name());
+                report.healthy.push(format!("{hook}: {tool} is kept warm by process {process}"));
+            }
         }
     }
 }

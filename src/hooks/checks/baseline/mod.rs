@@ -126,9 +126,7 @@ fn runs_elsewhere(plan: &Plan) -> bool {
             .setting("package.json", &format!("/scripts/{name}")),
         _ => None,
     };
-    let own_script = run.program.path.starts_with(&plan.checkout) && plan.tool.is_none();
-    let own_script = own_script.then(|| files::read_text(&run.program.path).ok()?).flatten();
-    let texts = [Some(run.name.clone()), script, own_script];
+    let texts = [Some(run.name.clone()), script, plan.own_script()];
     let mut words = texts.iter().flatten().flat_map(|text| text.split([' ', '\t', '\n', '/']));
     words.any(|word| RUNS_ELSEWHERE.contains(&word))
 }

@@ -1,4 +1,4 @@
-//! Where a checkout's supervisor is found: a socket in a folder that only this user can enter.
+//! Where a tool's supervisor is found: a socket in a folder that only this user can enter.
 
 use std::fs::{self, File};
 #[cfg(unix)]
@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 #[cfg(windows)]
 pub use uds_windows::{UnixListener as Listener, UnixStream as Stream};
 
+use super::WarmTool;
+use super::node::SCRIPTS;
 use crate::{files, state};
 
 pub struct Address {
@@ -19,9 +21,9 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn of(checkout: &Path) -> Result<Self> {
+    pub fn of(checkout: &Path, tool: WarmTool) -> Result<Self> {
         // Another version may speak differently, so it has its own supervisor.
-        let name = state::digest((checkout, env!("CARGO_PKG_VERSION"), super::node::SCRIPT));
+        let name = state::digest((checkout, tool.name(), env!("CARGO_PKG_VERSION"), SCRIPTS));
         Ok(Self { folder: state::cache_folder()?.join("warm"), name })
     }
 
