@@ -21,13 +21,6 @@ pub enum Reader<'a> {
 pub fn reply(outcome: Outcome, policy: &Policy, reader: Reader) -> Reply {
     let decision = outcome.level().filter(|level| *level != Level::Warn);
     let Outcome { findings, context, notices, terminal, output, allowable_step, .. } = outcome;
-    let mut offer = Reply::default();
-    if let (Some(id), Reader::Agent(Agent { name, .. })) = (&allowable_step, reader) {
-        offer.notices.push(format!(
-            "To let this one call through, run `hookbelt allow {id}` in another terminal, and have \
-             {name} try again."
-        ));
-    }
     let wording = Wording { policy, reader, is_allowable: allowable_step.is_some() };
     let mut seen = HashSet::new();
     let distinct: Vec<_> = findings.iter().filter(|finding| seen.insert(*finding)).collect();
@@ -36,8 +29,9 @@ pub fn reply(outcome: Outcome, policy: &Policy, reader: Reader) -> Reply {
         Layout::CommitProblem => wording.commit_problems(findings),
         _ => wording.one_by_one(findings),
     });
-    let rest = Reply { decision, reasons: Vec::new(), context, notices, terminal, output };
-    worded.fold(offer, Reply::and).and(rest)
+    let mut reply = worded.fold(Reply::default(), Reply::and);
+    reply.notices.extend(allowable_step.and_then(|id| wording.offer(&id, &distinct, &reply)));
+    reply.and(Reply { decision, reasons: Vec::new(), context, notices, terminal, output })
 }
 
 /// `text` with the name of the hook that says it.
@@ -100,7 +94,24 @@ impl Wording<'_> {
         }
     }
 
-    /// Only the person learns how to lift a refusal.
+    /// It names the refusal, unless a notice in `reply` has.
+    fn offer(&self, step: &str, findings: &[&Finding], reply: &Reply) -> Option<String> {
+        let Reader::Agent(agent) = self.reader else { return None };
+        let Finding { hook, rule, .. } = findings.iter().find(|it| agent.refuses(it.level))?;
+        let offer = format!(
+            "To let this one call through, run `hookbelt allow {step}` in another terminal, and \
+             have {} try again.",
+            agent.name
+        );
+        let is_named = reply.notices.iter().any(|it| it.starts_with(&signed(hook, "")));
+        Some(if is_named {
+            offer
+        } else {
+            signed(hook, &format!("refused a call (rule: {rule}). {offer}"))
+        })
+    }
+
+    /// Only the person learns how to lift a refusal for good.
     fn exception(&self, finding: &Finding) -> Option<String> {
         let Reader::Agent(Agent { name: agent, .. }) = self.reader else { return None };
         let Finding { hook, rule, subject, .. } = finding;

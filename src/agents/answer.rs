@@ -85,6 +85,13 @@ impl<'a> Answer<'a> {
         Some(if text.is_empty() { "(no output)".to_owned() } else { text })
     }
 
+    /// For an agent that shows the model any replacement as the call's error.
+    pub fn output_as_error(&self) -> Option<String> {
+        const NOTE: &str = "[The call ran. It is reported as an error only because hookbelt took secrets \
+            out of its result, which follows.]";
+        Some(format!("{NOTE}\n{}", self.output_text()?))
+    }
+
     /// The reply of Claude Code's first releases, which most other agents have copied.
     pub fn in_common_form(&self) -> Value {
         json!({

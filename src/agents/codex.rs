@@ -62,7 +62,7 @@ pub const ADAPTER: Adapter = Adapter {
 
 fn render(answer: &Answer) -> Value {
     let mut reply = answer.in_common_form();
-    if let Some(output) = answer.output_text() {
+    if let Some(output) = answer.output_as_error() {
         (reply["decision"], reply["reason"]) = ("block".into(), output.into());
     }
     reply

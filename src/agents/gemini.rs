@@ -1,10 +1,13 @@
 //! Gemini CLI. It has an `ask`, but hangs on it when nobody is there, and no payload tells.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
 use super::EventKind::*;
 use super::{Adapter, Answer, Format, Installation, ToolKind};
 use crate::model::{Abilities, Agent};
+use crate::text;
 
 pub const ADAPTER: Adapter = Adapter {
     agent: Agent {
@@ -62,8 +65,11 @@ pub const ADAPTER: Adapter = Adapter {
 };
 
 fn render(answer: &Answer) -> Value {
-    let (decision, reason) = match answer.output_text() {
-        Some(output) => ("deny", output),
+    let (decision, reason) = match answer.output_as_error() {
+        // It drops the context of a reply that denies.
+        Some(output) => {
+            ("deny", [&*shortened(&output), &answer.context].join("\n").trim_end().to_owned())
+        }
         None if answer.block.is_empty() => (answer.permission, answer.permission_reason().into()),
         None => (answer.block, answer.block_reason().into()),
     };
@@ -76,4 +82,16 @@ fn render(answer: &Answer) -> Value {
             "additionalContext": answer.context,
         },
     })
+}
+
+/// It keeps only the two ends of a long result, but sends the model all of a replacement.
+fn shortened(output: &str) -> Cow<'_, str> {
+    const HEAD: usize = 8_000;
+    const TAIL: usize = 32_000;
+    let mut starts = output.char_indices().map(|(at, _)| at);
+    let (Some(head), Some(tail)) = (starts.nth(HEAD), starts.nth_back(TAIL)) else {
+        return output.into();
+    };
+    let lines = text::count(output[head..tail].lines().count(), "line");
+    format!("{}\n[cut: {lines}]\n{}", &output[..head], &output[tail..]).into()
 }

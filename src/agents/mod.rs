@@ -189,14 +189,19 @@ fn variable(name: &str) -> Option<String> {
 }
 
 impl Adapter {
-    /// The one JSON object to print, if there is anything to say.
+    /// The one line of JSON to print, if there is anything to say.
     pub fn reply(&self, event_name: &str, reply: Reply) -> Option<String> {
         let answer = Answer::new(self, event_name, reply);
-        let reply = answer::without_empty_fields((self.render)(&answer))?.to_string();
-        Some(match &answer.output {
-            Some(output) => reply.replacen(&Value::from(Answer::OUTPUT).to_string(), output, 1),
-            None => reply,
-        })
+        let reply = answer::without_empty_fields((self.render)(&answer))?.to_string() + "\n";
+        match (answer.output, reply.split_once(&Value::from(Answer::OUTPUT).to_string())) {
+            // It may be large, so the rest is put around it.
+            (Some(mut output), Some((before, after))) => {
+                output.reserve_exact(reply.len());
+                output.insert_str(0, before);
+                Some(output + after)
+            }
+            _ => Some(reply),
+        }
     }
 
     pub fn event_name(&self, kind: EventKind) -> Option<&'static str> {

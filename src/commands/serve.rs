@@ -94,7 +94,7 @@ fn answer_blindly(caller: Caller, damaged: &Damaged) {
 fn send(to: &Adapter, event_name: &str, reply: Reply) {
     if let Some(reply) = to.reply(event_name, reply) {
         // With the client gone, there is nobody left to tell.
-        let _ = stdout().write_all((reply + "\n").as_bytes());
+        let _ = stdout().write_all(reply.as_bytes());
     }
 }
 
@@ -150,7 +150,7 @@ fn answer_damaged(caller: Caller, policy: &Policy, damaged: &Damaged) {
         _ => damaged.sender.event_name(EventKind::BeforeTool),
     };
     let event_name = damaged.event_name.as_deref().or(usual_event).unwrap_or_default();
-    let is_screened = caller.hooks(policy).any(|hook| hook.name == hooks::mask::HOOK.name);
+    let is_screened = caller.hooks(policy).any(|hook| hook.screens_results);
     if is_screened && damaged.sender.event_kind(event_name) == Some(EventKind::AfterTool) {
         let reader = Reader::Agent(&damaged.sender.agent);
         let reply = wording::reply(engine::withhold("", &damaged.cause), policy, reader);

@@ -68,11 +68,7 @@ pub fn empty_policy() -> Policy {
 
 /// Every layer that applies to `project`.
 pub fn load_policy(project: &Project) -> Policy {
-    read_layers(empty_policy(), project)
-}
-
-/// `policy`, with every layer that applies to `project` on top.
-pub fn read_layers(mut policy: Policy, project: &Project) -> Policy {
+    let mut policy = empty_policy();
     policy.read_all(project);
     policy
 }
@@ -102,7 +98,7 @@ pub fn word(outcome: Outcome, policy: &Policy, agent: &Agent, moment: &Moment) -
 }
 
 pub fn without_asking(mut reply: Reply, agent: &Agent) -> Reply {
-    if reply.decision == Some(Level::Ask) && !agent.can.ask {
+    if reply.decision == Some(Level::Ask) && agent.refuses(Level::Ask) {
         reply.decision = Some(Level::Deny);
         reply.reasons.push(format!(
             "{} cannot ask for consent here: tell the user, and leave this step to them.",

@@ -94,8 +94,8 @@ fn refusals<'a>(
     request: &Request,
     outcome: &'a Outcome,
 ) -> impl Iterator<Item = &'a Finding> + use<'a> {
-    let least = if request.event.agent.can.ask { Level::Deny } else { Level::Ask };
-    outcome.findings.iter().filter(move |finding| finding.level >= least)
+    let agent = request.event.agent;
+    outcome.findings.iter().filter(|finding| agent.refuses(finding.level))
 }
 
 /// A finding with no hook is about a broken policy, which may hide a lock, or is [`keep_from_agent`]'s.

@@ -111,7 +111,7 @@ impl Recorder<'_> {
     fn begin(&self, outcome: &Outcome, permit: &Permit) -> Result<Outcome> {
         let request = self.request;
         let call = request.tool().filter(|_| matches!(request.event.moment, Moment::BeforeTool(_)));
-        let is_refused = outcome.denies() || (outcome.stops() && !request.event.agent.can.ask);
+        let is_refused = outcome.level().is_some_and(|it| request.event.agent.refuses(it));
         let tracked =
             call.zip(self.coverage).filter(|(call, it)| !is_refused && self.is_tracked(call, *it));
         let objections: Vec<_> =
@@ -241,8 +241,8 @@ impl Recorder<'_> {
         findings.retain(|finding| seen.insert((finding.hook, &finding.rule)));
         let stop = |finding: &&Finding| {
             let verdict = match finding.level {
-                Level::Ask if self.request.event.agent.can.ask => "ask",
-                Level::Ask | Level::Deny => "deny",
+                level if self.request.event.agent.refuses(level) => "deny",
+                Level::Ask => "ask",
                 _ => "warn",
             };
             let reason = format!("{} {}", finding.subject, finding.reason);

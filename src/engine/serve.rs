@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Result, anyhow};
 
 use super::withhold;
-use crate::hooks::{Context, GitHook, Hook, Request, mask, notify};
+use crate::hooks::{Context, GitHook, Hook, Request, notify};
 use crate::model::{Action, Finding, Level, Moment, Outcome, Reply, ToolCall};
 use crate::policy::{Mistake, Options, Policy};
 use crate::process::Missing;
@@ -23,8 +23,7 @@ pub fn serve(
 ) -> Outcome {
     let guarding = hook.is_guard && matches!(moment, Moment::BeforeTool(_));
     let report = |mistake| broken(if guarding { Level::Ask } else { Level::Warn }, mistake);
-    let screened =
-        request.tool().filter(|call| hook.name == mask::HOOK.name && !guarding && !is_edit(call));
+    let screened = screened(hook, moment);
     let options = match (request.policy.options(hook.name), screened) {
         (Ok(options), _) => options,
         (Err(mistake), Some(call)) if request.policy.may_name(hook.name) => {
@@ -44,9 +43,11 @@ pub fn serve(
     without_secrets(request, settle(hook, options, outcome)).and(withstood.unwrap_or_default())
 }
 
-/// Its result only repeats the agent's own text, and the agent may be mending the very mistake.
-fn is_edit(call: &ToolCall) -> bool {
-    matches!(call.action, Action::Change(_))
+/// The call whose result must not reach the model unless `hook` has checked it. An edit's result
+/// only repeats the agent's own text, and the agent may be mending the very mistake.
+fn screened<'a>(hook: &Hook, moment: &'a Moment) -> Option<&'a ToolCall<'a>> {
+    let (Moment::AfterTool(call) | Moment::BeforeModel(call)) = moment else { return None };
+    (hook.screens_results && !matches!(call.action, Action::Change(_))).then_some(call)
 }
 
 /// A hook may pass on what a file holds or a program printed.

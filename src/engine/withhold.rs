@@ -17,15 +17,15 @@ pub fn withhold(output: &str, cause: impl Display) -> Outcome {
     let notice = format!(
         "hookbelt mask: the result is withheld, since it cannot be checked for secrets: {cause:#}"
     );
-    let output = json::replace_strings(output, |role, text| match role {
-        StringRole::Key => None,
+    let output = json::replace_in_strings(output, |role, text| match role {
+        StringRole::Key => Vec::new(),
         StringRole::Value { key }
             if STRUCTURE.contains(&key) || text.is_empty() || secret::is_media(text) =>
         {
-            None
+            Vec::new()
         }
-        StringRole::Value { key: "" } => Some(notice.clone()),
-        StringRole::Value { .. } => Some("[withheld]".to_owned()),
+        StringRole::Value { key: "" } => vec![(0..text.len(), notice.clone())],
+        StringRole::Value { .. } => vec![(0..text.len(), "[withheld]".to_owned())],
     });
     Outcome { output, context: vec![notice.clone()], notices: vec![notice], ..Outcome::pass() }
 }

@@ -22,6 +22,8 @@ pub struct Hook {
     pub on_with: Option<fn(&Options) -> Vec<Trigger>>,
     /// A guard that cannot decide asks; any other hook tells the person and lets work go on.
     pub is_guard: bool,
+    /// A result that it cannot check is withheld.
+    pub screens_results: bool,
     /// How much it needs the store to know of a command, if it is called before one.
     pub tracks: Option<Coverage>,
     pub run: fn(&Context) -> Result<Outcome>,
@@ -53,6 +55,7 @@ impl Hook {
             on,
             on_with: None,
             is_guard: false,
+            screens_results: false,
             tracks: None,
             run,
             git_hook: None,

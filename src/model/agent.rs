@@ -1,5 +1,7 @@
 //! What hooks and the engine may know of the agent that called.
 
+use super::Level;
+
 #[derive(Debug)]
 pub struct Agent {
     /// As `--agent` takes it.
@@ -27,4 +29,11 @@ pub struct Abilities {
     pub report_batches: bool,
     /// Show the model what someone else has changed in a file that it has read.
     pub quote_changes: bool,
+}
+
+impl Agent {
+    /// Whether a finding of this level keeps a call from running, with no question to the person.
+    pub fn refuses(&self, level: Level) -> bool {
+        level == Level::Deny || (level == Level::Ask && !self.can.ask)
+    }
 }

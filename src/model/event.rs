@@ -108,7 +108,7 @@ impl<'a> ToolCall<'a> {
     /// The file that holds all of a command's output, where that was too large for the result.
     pub fn saved_output(&self) -> Option<PathBuf> {
         const KEY: &str = "persistedOutputPath";
-        memchr::memmem::rfind(self.output.as_bytes(), KEY.as_bytes())?;
+        memchr::memmem::find(self.output.as_bytes(), KEY.as_bytes())?;
         let path = json::Object::parse(self.output).ok()?.get(KEY).filled()?;
         matches!(self.action, Action::Run { .. }).then(|| path.into())
     }

@@ -1,13 +1,14 @@
 //! Secrets that a text itself declares to be such: in a listing of another machine's environment,
 //! in an old version of a dotenv file, or in a Kubernetes Secret.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use memchr::memmem;
 
 use super::made_up::{is_made_up, looks_random};
 use super::names::{Naming, naming};
-use super::scanner::word_length;
+
 use super::spellings::decode_base64;
 use super::values::{Secret, Strength, is_stand_in, strength};
 
@@ -44,12 +45,24 @@ pub fn in_variables<'a>(
     })
 }
 
-/// The entries under `data` of each Secret that kubectl printed as YAML or JSON, still in base64.
-pub fn in_kubernetes(text: &str) -> Vec<Secret> {
-    const KINDS: [&str; 2] = ["kind: Secret", "\"kind\": \"Secret\""];
-    if KINDS.iter().all(|kind| memmem::find(text.as_bytes(), kind.as_bytes()).is_none()) {
+/// The value and the name of each entry under `data` of the Secrets that kubectl printed, wherever
+/// it stands: an annotation repeats them.
+pub fn in_kubernetes(text: &str) -> Vec<(Range<usize>, &str)> {
+    let is_kind = |at| ["kind: ", "\"kind\": \""].iter().any(|key| text[..at].ends_with(key));
+    if !memmem::find_iter(text.as_bytes(), "Secret").any(is_kind) {
         return Vec::new();
     }
+    let names = kubernetes_data(text);
+    let (mut places, mut start) = (Vec::new(), 0);
+    for word in text.as_bytes().split(|it| !it.is_ascii_alphanumeric() && !b"+/=".contains(it)) {
+        places.extend(names.get(word).map(|name| (start..start + word.len(), *name)));
+        start += word.len() + 1;
+    }
+    places
+}
+
+/// The name of each value, which is still in base64. kubectl prints YAML or JSON.
+fn kubernetes_data(text: &str) -> HashMap<&[u8], &str> {
     let (mut secrets, mut data) = (Vec::new(), Vec::new());
     let (mut data_indent, mut is_secret) = (None, false);
     for line in text.lines().chain(["apiVersion:"]) {
@@ -67,16 +80,15 @@ pub fn in_kubernetes(text: &str) -> Vec<Secret> {
             _ => {}
         }
     }
-    let secret = |(name, value): (&str, &str)| {
-        let is_real = value.len() >= 8
-            && word_length(value, "+/=", usize::MAX) == value.len()
+    let is_real = |(name, value): &(&str, &str)| {
+        value.len() >= 8
             && naming(name) != Naming::Harmless
-            && !is_stand_in(decode_base64(value).trim());
-        is_real.then(|| Secret {
-            name: name.into(),
-            value: value.into(),
-            strength: Strength::Distinct,
-        })
+            && !is_stand_in(decode_base64(value).trim())
     };
-    secrets.into_iter().filter_map(secret).collect()
+    secrets
+        .into_iter()
+        .rev()
+        .filter(is_real)
+        .map(|(name, value)| (value.as_bytes(), name))
+        .collect()
 }

@@ -4,10 +4,10 @@
 //! working folder are listed again as soon as they change, and the rest of the tree now and then.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -50,21 +50,29 @@ const IN_HOME: &[&str] = &[
     "AppData/Roaming/gcloud",
 ];
 
+/// It has a folder for each app.
+const DOTNET_SECRETS: &str =
+    if cfg!(windows) { "AppData/Roaming/Microsoft/UserSecrets" } else { ".microsoft/usersecrets" };
+
 /// With caches and build output, these are large, and full of other people's test keys.
 const NOT_THE_PROJECTS: &[&str] = &[".git", "vendor", "site-packages"];
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct RememberedListings {
-    near: BTreeMap<String, Listing>,
+    near: HashMap<String, Listing>,
     far: Option<(SystemTime, Vec<PathBuf>)>,
 }
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Listing {
-    /// `None` while it is too recent to go by.
-    changed: Option<SystemTime>,
+    /// In nanoseconds since 1970. `None` while it is too recent to go by.
+    changed: Option<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     hidden: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     folders: Vec<String>,
+    #[serde(skip)]
+    is_visited: bool,
 }
 
 /// The nearest come first.
@@ -72,12 +80,10 @@ pub fn find(project: &Project, rules: &PathRules) -> Vec<PathBuf> {
     let memory = state::cache_folder()
         .map(|it| it.join("hidden").join(state::digest((&project.root, rules.patterns()))));
     let read = |path: &PathBuf| serde_json::from_slice(&files::read(path).ok()??).ok();
-    let old: RememberedListings = memory.as_ref().ok().and_then(read).unwrap_or_default();
-    let lister = Lister { rules, names: OnceCell::new() };
     let mut search = Search {
-        lister: &lister,
-        old: &old,
-        new: RememberedListings::default(),
+        lister: Lister { rules, names: OnceCell::new() },
+        listings: memory.as_ref().ok().and_then(read).unwrap_or_default(),
+        has_news: false,
         found: Vec::new(),
     };
 
@@ -95,65 +101,73 @@ pub fn find(project: &Project, rules: &PathRules) -> Vec<PathBuf> {
         let Some(folder) = pending.pop_front() else { break };
         pending.extend(search.near(&folder).iter().map(|name| folder.join(name)));
     }
+    if !pending.is_empty() {
+        search.far(&project.root);
+    }
+    search.found.truncate(MAX_FILES);
     if let Some(home) = &project.home {
         IN_HOME.iter().for_each(|folder| _ = search.near(&home.join(folder)));
+        let apps = home.join(DOTNET_SECRETS);
+        search.near(&apps).to_vec().iter().for_each(|app| _ = search.near(&apps.join(app)));
     }
-    if !pending.is_empty() {
-        let is_fresh =
-            |(time, _): &(SystemTime, _)| time.elapsed().is_ok_and(|age| age < WALK_AGAIN_AFTER);
-        let far = old
-            .far
-            .clone()
-            .filter(is_fresh)
-            .unwrap_or_else(|| (SystemTime::now(), lister.walk(&project.root)));
-        let news: Vec<_> =
-            far.1.iter().filter(|path| !search.found.contains(path)).cloned().collect();
-        search.found.extend(news);
-        search.new.far = Some(far);
-    }
-    if let Some(path) = memory.ok().filter(|_| search.new != old) {
+    if let Some(path) = memory.ok().filter(|_| search.has_news) {
+        search.listings.near.retain(|_, listing| listing.is_visited);
         // Without it the next call only takes longer, and a torn one reads as none.
         let _ = path.parent().map(state::create_private);
         // Emptying the old one would make ext4 write it to the disk before we may go on.
         let _ = fs::remove_file(&path);
-        let _ = serde_json::to_vec(&search.new).map(|json| fs::write(path, json));
+        let _ = serde_json::to_vec(&search.listings).map(|json| fs::write(path, json));
     }
-    search.found.truncate(MAX_FILES);
     search.found
 }
 
 struct Search<'a> {
-    lister: &'a Lister<'a>,
-    old: &'a RememberedListings,
-    new: RememberedListings,
+    lister: Lister<'a>,
+    listings: RememberedListings,
+    has_news: bool,
     found: Vec<PathBuf>,
 }
 
 impl Search<'_> {
     /// Notes the hidden files in `folder` as it is now, and returns its first subfolders.
     fn near(&mut self, folder: &Path) -> &[String] {
-        let key = folder.to_string_lossy();
-        if !self.new.near.contains_key(&*key) {
-            let Ok(changed) = fs::metadata(folder).and_then(|it| it.modified()) else { return &[] };
-            let current = self.old.near.get(&*key).filter(|it| it.changed == Some(changed));
-            let listing = current.cloned().unwrap_or_else(|| {
-                let mut listing = self.lister.list(folder);
-                listing.changed = is_settled(changed).then_some(changed);
+        let Some(changed) = time_of_change(folder) else { return &[] };
+        let listing = self.listings.near.entry(folder.to_string_lossy().into()).or_default();
+        if !listing.is_visited {
+            let nanoseconds = Some(changed.as_nanos() as u64);
+            if listing.changed != nanoseconds {
+                *listing = self.lister.list(folder);
+                listing.changed = nanoseconds.filter(|_| is_settled(changed));
                 listing.folders.truncate(NEAR_FOLDERS);
-                listing
-            });
+                self.has_news = true;
+            }
+            listing.is_visited = true;
             self.found.extend(listing.hidden.iter().map(|name| folder.join(name)));
-            self.new.near.insert(key.to_string(), listing);
         }
-        &self.new.near[&*key].folders
+        &listing.folders
+    }
+
+    /// Notes the hidden files of the whole tree, as they were a short while ago.
+    fn far(&mut self, root: &Path) {
+        let far = &mut self.listings.far;
+        far.take_if(|(time, _)| !time.elapsed().is_ok_and(|age| age < WALK_AGAIN_AFTER));
+        self.has_news |= far.is_none();
+        let (_, files) = far.get_or_insert_with(|| (SystemTime::now(), self.lister.walk(root)));
+        let others: Vec<_> = files.iter().filter(|it| !self.found.contains(it)).cloned().collect();
+        self.found.extend(others);
     }
 }
 
+/// Since 1970. `None` if there is no such folder.
+fn time_of_change(folder: &Path) -> Option<Duration> {
+    let time = fs::metadata(folder).and_then(|it| it.modified()).ok()?;
+    Some(time.duration_since(UNIX_EPOCH).unwrap_or_default())
+}
+
 /// A folder's time does not show a change within the same tick, which on some disks is two seconds.
-fn is_settled(changed: SystemTime) -> bool {
-    let is_coarse =
-        changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
-    changed.elapsed().is_ok_and(|age| age.as_millis() > if is_coarse { 2000 } else { 50 })
+fn is_settled(changed: Duration) -> bool {
+    let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 50 });
+    (UNIX_EPOCH + changed).elapsed().is_ok_and(|age| age > tick)
 }
 
 struct Lister<'a> {

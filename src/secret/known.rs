@@ -6,73 +6,129 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use super::scanner::{SEPARATORS, SIEVE, ends_a_word};
+use super::made_up::is_jumbled;
+use super::scanner::{SEPARATORS, SIEVE, ends_a_word, has_prefix, word_length};
 use super::sieve::{Sieve, slot};
 use super::spellings::{self, base64_length, common_start, push_base64, url_digit};
 use super::values::{Secret, Strength};
 
-const CHAINS: usize = 1 << 10;
 /// Shorter values turn up by chance inside hashes and base64.
 const LEAST_IN_A_WORD: usize = 8;
 /// So much of a value, and half of it, gives it away when a program cuts it short.
-const LEAST_OF_A_START: usize = 16;
+const LEAST_OF_A_PIECE: usize = 16;
+const ELLIPSES: [&str; 2] = ["...", "…"];
+/// Once so many needles start alike, as the keys of one provider do, the next is sought by later bytes.
+const CROWD: u8 = 8;
 
 pub struct Known {
     pub secrets: Vec<Secret>,
     /// The first three bytes of every needle, and of every shape.
     sieve: Box<Sieve>,
-    /// For each group of slots, the last of its needles.
-    chains: Vec<Option<u32>>,
+    /// For each group of slots, the last of its needles. Their number is a power of two.
+    chains: Vec<u32>,
     needles: Vec<Needle>,
-    /// Every needle's base64, end to end.
+    /// Every value's base64, end to end.
     digits: String,
 }
 
 struct Needle {
     secret: u32,
-    /// Where in `digits`. Empty for the value itself.
-    base64: Range<u32>,
-    /// The one before it in its chain.
-    previous: Option<u32>,
+    form: Form,
+    /// Where it starts: in the value, or for base64 in `digits`.
+    offset: u32,
+    /// Where the base64 ends.
+    end: u32,
+    /// The one before it in its chain, and how many there are up to this one.
+    previous: u32,
+    count: u8,
 }
+
+#[derive(Clone, Copy)]
+enum Form {
+    /// The value from its start, with any escapes.
+    Spelt,
+    /// Any piece of the value around the needle.
+    Piece,
+    Base64,
+}
+
+/// Ends a chain.
+const NONE: u32 = u32::MAX;
 
 impl Known {
     pub fn new(secrets: Vec<Secret>) -> Self {
-        let (mut sieve, mut chains) = (Box::new(SIEVE.clone()), vec![None; CHAINS]);
-        let mut needles = Vec::with_capacity(secrets.len() * 12);
+        let needles = secrets.len() * 10;
+        let mut known = Self {
+            secrets: Vec::new(),
+            sieve: Box::new(SIEVE.clone()),
+            chains: vec![NONE; needles.next_power_of_two()],
+            needles: Vec::with_capacity(needles),
+            digits: String::new(),
+        };
         let mut digits =
             String::with_capacity(secrets.iter().map(|it| it.value.len() * 4 + 4).sum());
         // Chains are read from their ends, and of two names for one value the first should stand.
-        for (secret, Secret { value, strength, .. }) in
-            (0..secrets.len() as u32).zip(&secrets).rev()
-        {
-            let mut add = |start: &[u8], base64| {
-                let slot = slot(start);
-                sieve.add(slot);
-                let previous = chains[slot % CHAINS].replace(needles.len() as u32);
-                needles.push(Needle { secret, base64, previous });
-            };
-            if value.as_bytes()[..3].iter().all(u8::is_ascii_alphanumeric) {
-                add(value.as_bytes(), 0..0);
-            } else {
-                spelt_starts(value).iter().for_each(|start| add(start, 0..0));
-            }
-            for skipped in (0..3).filter(|_| *strength == Strength::Distinct) {
-                let from = digits.len();
-                push_base64(value, skipped, &mut digits);
-                // A line may end after the first digit or two, so the search can start after them.
-                let starts = if digits.len() - from >= LEAST_IN_A_WORD + 2 { 3 } else { 1 };
-                for from in from..from + starts {
-                    let (own, range) =
-                        (&digits.as_bytes()[from..], from as u32..digits.len() as u32);
-                    add(own, range.clone());
-                    if own[..3].iter().any(|digit| b"+/".contains(digit)) {
-                        add(&[own[0], own[1], own[2]].map(url_digit), range);
-                    }
-                }
+        for (index, secret) in secrets.iter().enumerate().rev() {
+            known.add_spellings(index, &secret.value);
+            for skipped in (0..3).filter(|_| secret.strength == Strength::Distinct) {
+                let start = digits.len();
+                push_base64(&secret.value, skipped, &mut digits);
+                known.add_base64(index, digits.as_bytes(), start);
             }
         }
-        Self { secrets, sieve, chains, needles, digits }
+        Self { secrets, digits, ..known }
+    }
+
+    fn add_spellings(&mut self, secret: usize, value: &str) {
+        let bytes = value.as_bytes();
+        let is_plain = |at: usize| word_length(value, "-_.", at + 4) == at + 4;
+        let offset = self.past_crowds(bytes, 0, is_plain);
+        if bytes[offset..offset + 3].iter().all(u8::is_ascii_alphanumeric) {
+            self.add(&bytes[offset..], secret, Form::Spelt, offset..0);
+        } else {
+            for start in spelt_starts(&value[offset..]) {
+                self.add(&start, secret, Form::Spelt, offset..0);
+            }
+        }
+        if value.len() > LEAST_OF_A_PIECE {
+            for offset in [value.len() / 2, value.len() - 4] {
+                self.add(&bytes[offset..], secret, Form::Piece, offset..0);
+            }
+        }
+    }
+
+    fn add_base64(&mut self, secret: usize, digits: &[u8], start: usize) {
+        // A line may end inside the first three digits, so the next three are sought as well.
+        let has_room = |at: usize| digits.len() - at >= LEAST_IN_A_WORD + 3;
+        let start = self.past_crowds(digits, start, has_room);
+        for offset in [start].into_iter().chain(has_room(start).then_some(start + 3)) {
+            let own = [digits[offset], digits[offset + 1], digits[offset + 2]];
+            self.add(&own, secret, Form::Base64, offset..digits.len());
+            if own != own.map(url_digit) {
+                self.add(&own.map(url_digit), secret, Form::Base64, offset..digits.len());
+            }
+        }
+    }
+
+    /// The first offset from `at` on that few needles start as, or the last one that `fits`.
+    fn past_crowds(&self, bytes: &[u8], mut at: usize, fits: impl Fn(usize) -> bool) -> usize {
+        while self.last_at(&bytes[at..]).is_some_and(|it| it.count >= CROWD) && fits(at + 1) {
+            at += 1;
+        }
+        at
+    }
+
+    fn add(&mut self, start: &[u8], secret: usize, form: Form, place: Range<usize>) {
+        let count = self.last_at(start).map_or(1, |last| last.count.saturating_add(1));
+        let chain = slot(start) & (self.chains.len() - 1);
+        let previous = std::mem::replace(&mut self.chains[chain], self.needles.len() as u32);
+        let [secret, offset, end] = [secret, place.start, place.end].map(|it| it as u32);
+        self.needles.push(Needle { secret, form, offset, end, previous, count });
+        self.sieve.add(slot(start));
+    }
+
+    fn last_at(&self, start: &[u8]) -> Option<&Needle> {
+        self.needles.get(self.chains[slot(start) & (self.chains.len() - 1)] as usize)
     }
 
     /// Each place of a value. They may overlap. `also` is called wherever a shape may start.
@@ -80,15 +136,18 @@ impl Known {
         let (bytes, mut found, mut covered) = (text.as_bytes(), Vec::new(), 0);
         self.sieve.sift(bytes, |at| {
             also(at);
-            let needle = |index: Option<u32>| index.map(|it| &self.needles[it as usize]);
-            let last = needle(self.chains[slot(&bytes[at..]) % CHAINS]);
-            for Needle { secret, base64, .. } in successors(last, |it| needle(it.previous)) {
-                let secret = &self.secrets[*secret as usize];
-                let place =
-                    match &self.digits.as_bytes()[base64.start as usize..base64.end as usize] {
-                        [] => spelt_at(text, at, secret),
-                        digits => encoded_at(bytes, at, digits, covered),
-                    };
+            let last = self.last_at(&bytes[at..]);
+            for needle in successors(last, |it| self.needles.get(it.previous as usize)) {
+                let (secret, offset) =
+                    (&self.secrets[needle.secret as usize], needle.offset as usize);
+                let place = match needle.form {
+                    Form::Spelt => at.checked_sub(offset).and_then(|at| spelt_at(text, at, secret)),
+                    Form::Piece => piece_at(text, at, &secret.value, offset),
+                    Form::Base64 => {
+                        let digits = &self.digits.as_bytes()[offset..needle.end as usize];
+                        encoded_at(bytes, at, digits, covered)
+                    }
+                };
                 covered = place.as_ref().map_or(covered, |place| covered.max(place.end));
                 found.extend(place.map(|place| (place, secret)));
             }
@@ -118,13 +177,19 @@ fn spelt_at(text: &str, start: usize, secret: &Secret) -> Option<Range<usize>> {
         return None;
     }
     let (length, matched) = common_start(&text.as_bytes()[start..], &secret.value);
-    if matched < secret.value.len().min(LEAST_OF_A_START) {
+    if matched < secret.value.len().min(LEAST_IN_A_WORD) {
         return None;
     }
     let (before, after) = (text.get(..start)?, text.get(start + length..)?);
     let ends_here = !after.starts_with(|c: char| c.is_ascii_alphanumeric());
     let is_secret = match secret.strength {
-        _ if matched < secret.value.len() => ends_here && matched >= secret.value.len() / 2,
+        _ if matched < secret.value.len() => {
+            // Manuals shorten a provider's token after the part that all of them share.
+            let is_cut =
+                ELLIPSES.iter().any(|it| after.starts_with(it)) && !has_prefix(&secret.value);
+            (ends_here && gives_away(matched, &secret.value))
+                || (is_cut && is_jumbled(&secret.value[..matched]))
+        }
         Strength::Distinct if matched >= LEAST_IN_A_WORD => true,
         Strength::Distinct => {
             ends_here && (ends_a_word(before.as_bytes()) || before.ends_with(" -p"))
@@ -136,6 +201,26 @@ fn spelt_at(text: &str, start: usize, secret: &Secret) -> Option<Range<usize>> {
         }
     };
     is_secret.then_some(start..start + length)
+}
+
+/// A later piece of `value`, whose byte at `offset` is the text's at `at`. pytest shows the two ends
+/// of a long value, and `tail -c` its last part.
+fn piece_at(text: &str, at: usize, value: &str, offset: usize) -> Option<Range<usize>> {
+    let ((earlier, later), (head, tail)) =
+        (text.as_bytes().split_at(at), value.as_bytes().split_at(offset));
+    let is_same = |(a, b): &(&u8, &u8)| a == b;
+    let end = at + Some(later.iter().zip(tail).take_while(is_same).count()).filter(|it| *it > 2)?;
+    let start = at - earlier.iter().rev().zip(head.iter().rev()).take_while(is_same).count();
+    let piece = text.get(start..end).filter(|piece| piece.len() >= LEAST_IN_A_WORD)?;
+    let is_cut = ELLIPSES.iter().any(|it| text[..start].ends_with(it));
+    let is_a_word = ends_a_word(&text.as_bytes()[..start])
+        && !text[end..].starts_with(|c: char| c.is_ascii_alphanumeric());
+    (is_a_word && (is_cut || gives_away(piece.len(), value)) && is_jumbled(piece))
+        .then_some(start..end)
+}
+
+fn gives_away(length: usize, value: &str) -> bool {
+    length >= LEAST_OF_A_PIECE.max(value.len() / 2)
 }
 
 /// The digits at either end hold bits of the value too, so the whole word goes, less what is

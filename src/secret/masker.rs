@@ -8,12 +8,13 @@ use super::colours::Uncoloured;
 use super::examples::Examples;
 use super::known::Known;
 use super::names::{Naming, naming};
-use super::placeholder::{Place, is_only_placeholder, replace};
+use super::placeholder::{Place, for_places, is_only_placeholder, replace};
 use super::scanner::Scanner;
 use super::values::{self, Secret};
 use super::{declared, hidden_files, places, scanner};
 use crate::model::Level;
-use crate::policy::{Kind, Opt, Options, PathRules, Policy};
+use crate::paths::Shape;
+use crate::policy::{Kind, Opt, Options, PathRules, Policy, built_in};
 use crate::project::Project;
 use crate::{files, json};
 
@@ -26,7 +27,7 @@ pub const ALLOW: Opt = Opt::new(
 )
 .adding_up();
 
-/// A larger hidden file is data, not a list of secrets.
+/// A larger hidden file is data and not a list of secrets, unless it is a dotenv file.
 const MAX_FILE_BYTES: u64 = 256 << 10;
 /// More than the longest private key.
 const MAX_UNSETTLED: usize = 8 << 10;
@@ -69,15 +70,7 @@ impl Masker {
 
     /// `text` with every secret replaced, and the rest as it is.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.is_off || text.len() < 4 {
-            return text.into();
-        }
-        let (mut places, uncoloured) = (self.places(text), Uncoloured::of(text));
-        if let Some(plain) = &uncoloured {
-            let found = self.places(&plain.text).into_iter();
-            places.extend(found.map(|(place, name)| (plain.in_original(&place), name)));
-        }
-        replace(text, places)
+        replace(text, self.places(text))
     }
 
     /// As [`Self::mask`], for output that may not be text throughout.
@@ -92,9 +85,8 @@ impl Masker {
 
     /// `json` with its strings masked. `None` if they hold no secret.
     pub fn mask_json(&self, json: &str) -> Option<String> {
-        json::replace_strings(json, |_, text| match (!is_media(text)).then(|| self.mask(text))? {
-            Cow::Owned(masked) => Some(masked),
-            Cow::Borrowed(_) => None,
+        json::replace_in_strings(json, |_, text| {
+            for_places(if is_media(text) { Vec::new() } else { self.places(text) })
         })
     }
 
@@ -144,29 +136,34 @@ impl Masker {
         Self { known: Known::new(secrets), ..self }
     }
 
+    /// Where the secrets are, read with and without the text's colour codes.
+    fn places(&self, text: &str) -> Vec<Place> {
+        if self.is_off || text.len() < 4 {
+            return Vec::new();
+        }
+        let mut places = self.search(text);
+        if let Some(plain) = Uncoloured::of(text) {
+            let found = self.search(&plain.text).into_iter();
+            places.extend(found.map(|(place, name)| (plain.in_original(&place), name)));
+        }
+        places
+    }
+
     /// Where one place has several names, the first one stands.
-    fn places<'a>(&'a self, text: &'a str) -> Vec<Place<'a>> {
+    fn search(&self, text: &str) -> Vec<Place> {
         let mut scanner = Scanner::new(text);
         let known = self
             .known
             .find(text, |at| scanner.visit(at))
             .into_iter()
             .filter(|(_, it)| !self.examples.hold(&it.value));
-        let mut places: Vec<Place> =
-            known.map(|(place, it)| (place, it.name.as_str().into())).collect();
+        let mut places: Vec<Place> = known.map(|(place, it)| (place, it.name.clone())).collect();
         let shapes = scanner.finish().map(|finding| (finding.range, finding.kind.id));
-        let others = shapes.chain(declared::in_variables(text, &self.known.secrets));
+        let others = shapes
+            .chain(declared::in_variables(text, &self.known.secrets))
+            .chain(declared::in_kubernetes(text));
         let others = others.filter(|(place, _)| !self.examples.hold(&text[place.clone()]));
         places.extend(others.map(|(place, name)| (place, name.into())));
-        if let Some(listed) = Some(declared::in_kubernetes(text)).filter(|it| !it.is_empty()) {
-            let listed = Known::new(listed);
-            places.extend(
-                listed
-                    .find(text, drop)
-                    .into_iter()
-                    .map(|(place, it)| (place, it.name.clone().into())),
-            );
-        }
         let lifted = places.iter().filter(|(_, name)| self.allowed.iter().any(|it| it == name));
         let lifted: HashSet<_> = lifted.map(|(place, _)| place.clone()).collect();
         places.retain(|(place, _)| !lifted.contains(place));
@@ -176,9 +173,11 @@ impl Masker {
 
 /// A file that cannot be read is one that the agent's commands cannot print either.
 fn read_file(path: &Path) -> Option<Vec<Secret>> {
-    let is_small = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-    let bytes = is_small.then(|| files::read(path).ok()?)??;
-    let (text, name) = (files::decode_loosely(&bytes), path.file_name()?.to_string_lossy());
+    let name = path.file_name()?.to_string_lossy();
+    let is_list = path.metadata().is_ok_and(|it| it.len() <= MAX_FILE_BYTES)
+        || built_in::covers(built_in::DOTENV, &name, Shape::File);
+    let bytes = is_list.then(|| files::read(path).ok()?)??;
+    let text = files::decode_loosely(&bytes);
     (!text.contains('\0')).then(|| values::in_hidden_file(&text, &name))
 }
 

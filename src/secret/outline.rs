@@ -25,7 +25,10 @@ pub fn outline(dotenv: &str) -> String {
 
 /// Whether the variable is plainly a setting, which anyone may see: `8080`, `true`, `localhost`.
 fn is_plain_setting(name: &str, value: &str) -> bool {
-    let is_word = |word: &str| word.bytes().all(|it| it.is_ascii_lowercase());
+    let is_word = |word: &str| {
+        word.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
+            && !looks_random(word)
+    };
     let is_number = value.len() <= 6 && value.parse::<f64>().is_ok();
     let local = value.strip_prefix("http://").unwrap_or(value).trim_end_matches('/');
     let (host, port) = local.split_once(':').unwrap_or((local, "0"));
@@ -34,13 +37,14 @@ fn is_plain_setting(name: &str, value: &str) -> bool {
     let is_switch = ["true", "false", "yes", "no", "on", "off", "0", "1"]
         .iter()
         .any(|it| it.eq_ignore_ascii_case(value));
-    let is_choice = ["ENV", "ENVIRONMENT", "LEVEL", "MODE", "DRIVER", "PROVIDER"]
-        .iter()
-        .any(|end| name.ends_with(end));
+    let is_choice =
+        ["ENV", "ENVIRONMENT", "LEVEL", "MODE", "DRIVER", "PROVIDER", "REGION", "MODEL"]
+            .iter()
+            .any(|end| name.ends_with(end));
     let is_open = matches!(naming(name), Naming::Neutral | Naming::Harmless);
     is_switch
         || is_local
-        || (is_open && (is_number || (is_choice && value.len() <= 12 && is_word(value))))
+        || (is_open && (is_number || (is_choice && value.len() <= 24 && is_word(value))))
 }
 
 /// A plain setting whose name hints at no secret either, so that a command may print it.

@@ -7,7 +7,7 @@ use std::ops::Range;
 pub const PLACEHOLDER: &str = "[masked ";
 
 /// Where a secret is, and its name.
-pub type Place<'a> = (Range<usize>, Cow<'a, str>);
+pub type Place = (Range<usize>, String);
 
 /// The name in each placeholder of `text`.
 pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
@@ -30,20 +30,31 @@ pub fn is_only_placeholder(text: &str) -> bool {
     name.is_some_and(|name| name.chars().all(is_in_name))
 }
 
-/// Places that overlap become one.
-pub fn replace<'a>(text: &'a str, mut places: Vec<Place>) -> Cow<'a, str> {
+/// The placeholder for each place, in order. Places that overlap become one.
+pub fn for_places(mut places: Vec<Place>) -> Vec<(Range<usize>, String)> {
+    places.sort_by_key(|(place, _)| (place.start, usize::MAX - place.end));
+    let mut placeholders: Vec<(Range<usize>, String)> = Vec::new();
+    for (place, name) in places {
+        match placeholders.last_mut() {
+            Some((last, _)) if place.start < last.end => last.end = last.end.max(place.end),
+            _ => {
+                let name = name.chars().filter(|c| is_in_name(*c)).take(64);
+                placeholders.push((place, PLACEHOLDER.chars().chain(name).chain([']']).collect()));
+            }
+        }
+    }
+    placeholders
+}
+
+/// `text` with a placeholder in each of the places.
+pub fn replace<'a>(text: &'a str, places: Vec<Place>) -> Cow<'a, str> {
     if places.is_empty() {
         return text.into();
     }
-    places.sort_by_key(|(place, _)| (place.start, usize::MAX - place.end));
     let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
-    for (place, name) in places {
-        if place.start >= copied {
-            masked.extend([&text[copied..place.start], PLACEHOLDER]);
-            masked.extend(name.chars().filter(|c| is_in_name(*c)).take(64));
-            masked.push(']');
-        }
-        copied = copied.max(place.end);
+    for (place, placeholder) in for_places(places) {
+        masked.extend([&text[copied..place.start], &placeholder]);
+        copied = place.end;
     }
     (masked + &text[copied..]).into()
 }

@@ -72,7 +72,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// A variable, a placeholder, the next option, or the next word of a sentence such as "Fixed the
+/// A variable, a placeholder, an operator, the next option, or the next word of a sentence such as "Fixed the
 /// token: now it refreshes".
 fn says_nothing(text: &str, value: &Range<usize>) -> bool {
     let (before, written) = (&text[..value.start], &text[value.clone()]);
@@ -83,6 +83,7 @@ fn says_nothing(text: &str, value: &Range<usize>) -> bool {
         && written.bytes().all(|it| it.is_ascii_lowercase())
         && text[value.end..].starts_with(' ');
     is_prose
+        || !written.contains(char::is_alphanumeric)
         || written.starts_with("--")
         || written.starts_with("[masked")
         || written.trim_matches('"').strip_prefix('$').is_some_and(is_variable)

@@ -160,20 +160,20 @@ pub fn strength(value: &str, naming: Naming) -> Option<Strength> {
         return None;
     }
     let has = |class: fn(char) -> bool| value.contains(class);
-    let has_symbol = has(|c| "!#$%^&*?@".contains(c));
-    let is_password = has(char::is_alphabetic) && (has(char::is_numeric) || has_symbol);
+    let has_symbol = || value.contains(['!', '#', '$', '%', '^', '&', '*', '?', '@']);
+    let is_password = || has(char::is_alphabetic) && (has(char::is_numeric) || has_symbol());
     let is_distinct = match naming {
         Naming::Secret => {
             let has_inner_capital =
-                value.chars().skip(1).any(char::is_uppercase) && is_mixed_case(value);
+                || value.chars().skip(1).any(char::is_uppercase) && is_mixed_case(value);
             value.len() >= 12
-                || (value.len() >= 6 && is_password)
-                || (value.len() >= 8 && has_inner_capital)
+                || (value.len() >= 6 && is_password())
+                || (value.len() >= 8 && has_inner_capital())
         }
         _ if has(char::is_whitespace) => false,
         Naming::Hinted => {
             looks_random(value)
-                || (value.len() >= 8 && is_password && (has_symbol || is_mixed_case(value)))
+                || (value.len() >= 8 && is_password() && (has_symbol() || is_mixed_case(value)))
         }
         _ => {
             (looks_random(value) && !is_uuid(value) && !is_host(value))

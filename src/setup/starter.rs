@@ -83,5 +83,6 @@ pub fn plugin_policy(project: &Project) -> Policy {
     let mut policy = engine::empty_policy();
     let text = text(project, Scope::User);
     policy.add(Layer { scope: Scope::User, path: "the plugin's starter set".into(), text });
-    engine::read_layers(policy, project)
+    policy.read_all(project);
+    policy
 }

@@ -65,6 +65,19 @@ fn each_agent_is_refused_in_its_own_form_and_by_its_own_name() {
 }
 
 #[test]
+fn a_masked_result_is_not_taken_for_a_failure_and_is_no_longer_than_the_agents_own() {
+    let project = crate::mask::project();
+    let long = format!("{}{}", "one more line\\n".repeat(20_000), crate::mask::PASSWORD);
+    for (agent, max_length) in [("codex", 290_000), ("gemini", 41_000)] {
+        let payload = captured(&project, agent, "after-shell.json").replace("hello", &long);
+        let reply = send(&project, &format!("run --agent {agent}"), &payload);
+        let result = reply.json["reason"].as_str().unwrap();
+        assert!(result.starts_with("[The call ran.") && result.contains("[masked DB_PASSWORD]"));
+        assert!(result.len() < max_length, "{agent}: {}", result.len());
+    }
+}
+
+#[test]
 fn a_command_runs_in_the_folder_that_its_call_names() {
     let project = Project::repository().config("[protect]\ndeny = 'legacy/'");
     for agent in ["codex", "gemini", "qwen"] {

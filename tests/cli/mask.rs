@@ -45,6 +45,26 @@ fn a_result_keeps_its_shape_and_all_its_other_bytes() {
 }
 
 #[test]
+fn a_placeholder_from_the_shells_filter_is_explained_once() {
+    let text = "DB_PASSWORD=[masked DB_PASSWORD]";
+    let failure = json!({ "hook_event_name": "PostToolUseFailure", "error": text });
+    for event in [returned(bash("env"), json!({ "stdout": text })), with(bash("env"), failure)] {
+        let project = project();
+        assert!(project.run(event.clone()).for_claude().contains("never write the placeholder"));
+        assert!(project.run(event).is_silent());
+    }
+}
+
+#[test]
+fn a_large_dotenv_file_and_many_hidden_files_hide_no_other_secret() {
+    let padded = format!("{}DB_PASSWORD={PASSWORD}\n", "# a note\n".repeat(40_000));
+    let project = project().file(".env", padded).file("~/.netrc", "machine a password Bl4ck-tea\n");
+    let project = (0..220).fold(project, |it, at| it.file(&format!("app{}/.env.{at}", at % 2), ""));
+    let text = format!("{PASSWORD} Bl4ck-tea");
+    assert_eq!(seen(&project, &text), "[masked DB_PASSWORD] [masked password]");
+}
+
+#[test]
 fn half_a_surrogate_pair_does_not_void_the_reply() {
     let project = project();
     let event = returned(bash("ls"), json!({ "stdout": PASSWORD, "stderr": "HALF" }));
@@ -66,6 +86,14 @@ fn values_come_from_hidden_files_credential_files_and_the_environment() {
         ("~/.git-credentials", "https://me:@@example.com\n"),
         ("~/.npmrc", "//registry.example.com/:_authToken=@\n"),
         ("~/.m2/settings.xml", "<server>\n  <password>@</password>\n</server>\n"),
+        (
+            if cfg!(windows) {
+                "~/AppData/Roaming/Microsoft/UserSecrets/shop/secrets.json"
+            } else {
+                "~/.microsoft/usersecrets/shop/secrets.json"
+            },
+            r#"{"Db:Password":"@"}"#,
+        ),
         ("~/.config/gh/hosts.yml", "example.com:\n  oauth_token: @\n"),
     ];
     let value = |seed| sample("<10>4<10>7k", seed);
@@ -87,6 +115,7 @@ fn values_come_from_hidden_files_credential_files_and_the_environment() {
     [masked .git-credentials]
     [masked _authToken]
     [masked password]
+    [masked DbPassword]
     [masked oauth_token]
     [masked DEPLOY_TOKEN]
     ");

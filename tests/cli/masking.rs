@@ -126,6 +126,17 @@ fn the_parts_of_a_value_are_secrets_too() {
 }
 
 #[test]
+fn values_that_all_start_alike_are_each_found() {
+    let values: Vec<_> = (0..300).map(|seed| sample("shop_key-<24>", seed)).collect();
+    let masker = Masker::of_dotenv(&format!("KEY={}", values.join("\nKEY=")));
+    for value in &values {
+        for spelling in [value, &STANDARD.encode(value), &STANDARD.encode(format!("a:{value}"))] {
+            assert_eq!(masker.mask(&format!("({spelling})")), "([masked KEY])");
+        }
+    }
+}
+
+#[test]
 fn colour_codes_inside_a_secret_hide_nothing() {
     let text =
         sample("\x1b[1mgr33n\x1b[01;31m\x1b[K-tea\x1b[m-Leaf\x1b[0m \x1b[31mghp_\x1b[m<36>.", 0);
@@ -137,8 +148,22 @@ fn colour_codes_inside_a_secret_hide_nothing() {
 
 #[test]
 fn a_value_that_is_cut_short_is_masked() {
-    let value = sample("<40>", 0);
-    assert_eq!(mask(&format!("TOKEN={value}"), &format!("{}…", &value[..24])), "[masked TOKEN]…");
+    let value = sample("<48x>", 0);
+    let mask = |text: String| mask(&format!("TOKEN={value}"), &text);
+    for piece in [&value[..24], &value[20..], &value[10..40]] {
+        assert_eq!(mask(format!("got {piece}.")), "got [masked TOKEN].");
+    }
+    // As pytest shortens it.
+    let (head, tail) = (&value[..12], &value[35..]);
+    assert_eq!(mask(format!("'{head}...{tail}'")), "'[masked TOKEN]...[masked TOKEN]'");
+    assert_eq!(mask(format!("{head} {tail}")), format!("{head} {tail}"));
+}
+
+#[test]
+fn what_a_value_shares_with_ordinary_text_is_not_masked() {
+    let dotenv = sample("A_KEY=sk-ant-api03-<60>\nB_KEY=development-secret-for-the-database", 0);
+    let text = "Use sk-ant-api03-... in development... for ...the-database";
+    assert_eq!(mask(&dotenv, text), text);
 }
 
 #[test]
@@ -184,6 +209,8 @@ fn a_record_also_loses_what_stands_where_a_password_does() {
         "cargo test token && git push -u origin main",
         "API_KEY=\"$API_KEY\" make",
         "Fixed the token: now it refreshes",
+        "assert key == other",
+        "sed s/^/NEW_SECRET=/ names",
     ] {
         let parts = command.split(['«', '»']).enumerate();
         let masked: String =

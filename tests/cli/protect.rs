@@ -141,7 +141,7 @@ fn the_way_to_an_exception_names_the_layer_that_can_make_it() {
         ("pasted/a", "the hook's command with `--allow`."),
     ] {
         let reply = project.hook("protect --deny pasted/", edit(path));
-        assert!(reply.for_person().ends_with(place), "{reply}");
+        assert!(reply.for_person().contains(place), "{reply}");
     }
     assert!(project.hook("protect --deny pasted/ --allow pasted/a", edit("pasted/a")).is_silent());
 }

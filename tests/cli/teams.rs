@@ -63,7 +63,8 @@ fn the_page_works_as_it_says() {
     assert_eq!(decision(force()), "deny");
 
     let refusal = project.run(write("legacy/a", "new"));
-    let offered = refusal.for_person().split('`').nth(1).unwrap();
+    let offered =
+        refusal.for_person().split('`').find(|it| it.starts_with("hookbelt allow")).unwrap();
     play(&project, &next("Exceptions").replace("hookbelt allow 7", offered));
     let events = [write("legacy/a", "new"), write("legacy/a", "new"), edit(".env.test")];
     assert_eq!(events.map(decision), ["pass", "deny", "pass"]);

@@ -58,6 +58,8 @@ def test_the_same_policy_holds(project: Workspace, agent: str) -> None:
     assert "old" in chat.model_saw(5)
     assert all("[masked API_TOKEN]" in chat.model_saw(step) for step in (6, 7))
     assert SECRET not in chat.model_saw()
+    assert "never write the placeholder" in chat.model_saw(6)
+    assert ("The call ran." in chat.model_saw(6)) == (agent in ("codex", "gemini"))
     assert not (project.root / "draft.txt").exists()
     project.run("hookbelt", "undo")
     assert project.text("draft.txt") == "mine\n"

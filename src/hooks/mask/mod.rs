@@ -11,18 +11,20 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 pub use filter::{End, filter};
+use memchr::memmem;
 pub use shell::FILTER_FLAG;
 
 use super::{Context, Hook};
 use crate::model::{Moment, Outcome, Tool, ToolCall, Trigger};
 use crate::policy::{PathRules, Policy, path_rules};
 use crate::project::Project;
-use crate::secret::{self, Masker};
+use crate::secret::{self, Masker, PLACEHOLDER};
 
 pub const HOOK: Hook = Hook {
     about: "Mask secrets in what tools return",
     options: &[&secret::ALLOW],
     is_guard: true,
+    screens_results: true,
     ..Hook::new(secret::SECTION, ON, run)
 };
 
@@ -31,6 +33,7 @@ const ON: &[Trigger] = &[
     Trigger::Before(Tool::Edit),
     Trigger::Before(Tool::Shell),
     Trigger::After(Tool::Any),
+    Trigger::Optional(&Trigger::AfterFailedCommand),
     Trigger::BeforeModel,
 ];
 
@@ -41,6 +44,7 @@ const EXPLANATION: &str = "`[masked NAME]` stands for a secret that hookbelt kee
 fn run(cx: &Context) -> Result<Outcome> {
     match (cx.moment, cx.tool()) {
         (Moment::BeforeTool(call), _) => Ok(placeholders::judge(cx, call)),
+        (Moment::AfterFailedTool(call), _) => Ok(explain(cx, call.output)),
         (_, Some(call)) if cx.event.agent.can.replace_output => mask_result(cx, call),
         (_, Some(_)) => Ok(Outcome::pass()),
         (_, None) => cx.perform_quietly(|| shell::put_behind_filter(cx).map(|()| Outcome::pass())),
@@ -62,10 +66,16 @@ fn mask_result(cx: &Context, call: &ToolCall) -> Result<Outcome> {
     if let Some(saved) = call.saved_output() {
         cx.perform_quietly(|| mask_file(cx.masker(), &saved).map(|()| Outcome::pass()))?;
     }
-    let Some(output) = cx.masker().mask_json(call.output) else { return Ok(Outcome::pass()) };
-    let is_news = cx.session().is_first_time("placeholders");
-    let context = Vec::from_iter(is_news.then(|| EXPLANATION.to_owned()));
-    Ok(Outcome { output: Some(output), context, ..Outcome::pass() })
+    let output = cx.masker().mask_json(call.output);
+    let explanation = explain(cx, output.as_deref().unwrap_or(call.output));
+    Ok(Outcome { output, ..explanation })
+}
+
+/// Once in a session. The placeholder may also come from the shell's filter.
+fn explain(cx: &Context, output: &str) -> Outcome {
+    let has_placeholder = memmem::find(output.as_bytes(), PLACEHOLDER.as_bytes()).is_some();
+    let is_news = has_placeholder && cx.session().is_first_time("placeholders");
+    if is_news { Outcome::tell_agent(EXPLANATION) } else { Outcome::pass() }
 }
 
 /// The file is the agent's own, and may be larger than those that we read of people's.

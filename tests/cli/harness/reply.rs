@@ -67,8 +67,7 @@ impl Reply {
 impl fmt::Display for Reply {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // The offer of `hookbelt allow` has a step's id in it, and tests of its own.
-        let notices =
-            self.for_person().lines().filter(|it| !it.starts_with("To let this one call"));
+        let notices = self.for_person().lines().filter(|it| !it.contains("To let this one call"));
         let notices = Vec::from_iter(notices).join("\n");
         let parts = [
             (self.decision(), self.reason()),
