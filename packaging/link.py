@@ -37,7 +37,10 @@ def events(project: Path) -> Iterator[dict[str, object]]:
         "hook_event_name": "PostToolUse",
         "tool_name": "Bash",
         "tool_input": {"command": "ls"},
-        "tool_response": {"stdout": "https://a.example/?b=1\nkey: Qx81mZp0Lw\n" * 100, "stderr": ""},
+        "tool_response": {
+            "stdout": "https://a.example/?b=1\nkey: Qx81mZp0Lw\n" * 100,
+            "stderr": "",
+        },
     }
     yield {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"}
 
