@@ -62,6 +62,11 @@ pub fn checkpoints(programs: &Programs) {
         runners.iter().for_each(|runner| runner.practise(&scratch, 2));
         println!("{size} files, ten of them uncommitted:\n");
         compare(&scratch, &runners);
+        // It runs apart, since each new file would make the next runner search for it too.
+        let searching =
+            hookbelt("checkpoint after a command that adds or deletes a file", &before, &after);
+        let [shadow, ..] = runners;
+        compare(&scratch, &[shadow, searching.toggling(scratch.root.join("src/0/new.ts"))]);
     }
 }
 

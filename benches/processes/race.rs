@@ -26,6 +26,8 @@ pub struct Runner {
     prints: &'static str,
     /// The input of a run that comes before each timed one.
     preparation: Option<String>,
+    /// A file that comes or goes before each timed run.
+    toggled: Option<PathBuf>,
 }
 
 impl Runner {
@@ -41,6 +43,7 @@ impl Runner {
             edits: None,
             prints: "",
             preparation: None,
+            toggled: None,
         }
     }
 
@@ -51,6 +54,10 @@ impl Runner {
     /// Each run follows an untimed one with this input.
     pub fn after(self, input: String) -> Self {
         Self { preparation: Some(input), ..self }
+    }
+
+    pub fn toggling(self, file: PathBuf) -> Self {
+        Self { toggled: Some(file), ..self }
     }
 
     /// The runner has to change this file, or it did not do the work.
@@ -91,6 +98,9 @@ impl Runner {
         if let Some(input) = &self.preparation {
             let untimed = Self { words: self.words.clone(), ..Self::new("", Path::new(""), "") };
             untimed.inputs([input.clone()]).run(scratch, round);
+        }
+        if let Some(file) = &self.toggled {
+            fs::remove_file(file).or_else(|_| fs::write(file, "new")).unwrap();
         }
         let mut command = scratch.command(Path::new(&self.words[0]));
         command.args(&self.words[1..]).envs(self.start.iter().map(|it| ("CLAUDE_PROJECT_DIR", it)));

@@ -11,6 +11,8 @@ use super::{Change, Ending, GitChange, Step, StepScope, Version, kinds};
 const SHORT_COMMAND: u64 = 15_000_000;
 /// How far the agent's clock and the files' may be apart.
 const SLACK: u64 = 2_000_000;
+/// A file that changed this much earlier still was certainly not changed by the command.
+const BEYOND_DOUBT: u64 = 3_000_000;
 
 /// What else went on meanwhile.
 pub(super) struct Meanwhile<'a> {
@@ -61,8 +63,12 @@ impl Meanwhile<'_> {
         let known = earlier.iter().flat_map(|it| &it.changes).filter(|it| !it.doubtful);
         let known: HashMap<_, _> = known.map(|change| (&change.path, &change.after)).collect();
         let was_not_run = step.awaited_consent();
+        let changed_at = |it: &Change| after.files.get(&it.path).map_or(0, |seen| seen.1.changed);
+        let waiting = step.time..started.saturating_sub(BEYOND_DOUBT);
+        let came_first =
+            |it: &mut Change| waiting.contains(&changed_at(it)) && !scope.names(&it.path);
+        step.by_others.extend(step.changes.extract_if(.., came_first));
         for change in &mut step.changes {
-            let changed_at = after.files.get(&change.path).map_or(0, |seen| seen.1.changed);
             let is_certain = match &step.command {
                 _ if was_not_run => false,
                 _ if known.get(&change.path) == Some(&&change.after) => true,
@@ -72,7 +78,7 @@ impl Meanwhile<'_> {
                 }
                 _ if scope.names(&change.path) => true,
                 // It was waiting for consent then.
-                _ if (step.time..started).contains(&changed_at) => false,
+                _ if (step.time..started).contains(&changed_at(change)) => false,
                 _ => is_alone && (may_change_anything || kinds::is_package_list(&change.path)),
             };
             change.doubtful = !is_certain;

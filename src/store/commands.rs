@@ -81,32 +81,41 @@ pub(super) fn changes_only_named(script: &Script) -> bool {
             names.contains(&&**name) && changing.contains(&index) && has_plain_arguments(command)
         }
     };
+    // By CDPATH or zoxide, `cd` goes elsewhere if there is no such folder.
+    let may_go_astray = |command: &Command| {
+        let target = command.args.last().and_then(|word| command.path(word));
+        matches!(command.program.as_str(), "cd" | "pushd")
+            && !target.is_some_and(|it| crate::paths::is_folder(&it))
+    };
     // In PowerShell, any expression may call a method that deletes.
     let is_bash = script.commands.iter().all(|command| command.dialect == Dialect::Bash);
     script.limit.is_none()
         && !script.rejected
         && (is_bash || script.only_literal_commands().is_some())
         && changes().all(is_exact)
+        && !script.commands.iter().any(may_go_astray)
         && script.commands.iter().enumerate().all(is_understood)
 }
 
 /// Whether none of them makes the program write a backup, or write elsewhere than it seems to.
 fn has_plain_arguments(command: &Command) -> bool {
-    const LONG_OPTIONS: &[&str] = &["--", "--force", "--in-place", "--recursive", "--verbose"];
-    let is_plain = |(place, arg): (usize, &Word)| {
+    const LONG_OPTIONS: &[&str] = &["--", "--force", "--in-place", "--verbose"];
+    let is_plain = |arg: &Word| {
         let text = arg.text.as_str();
         let letters = text.strip_prefix('-').unwrap_or_default();
         match command.program.as_str() {
             _ if text.starts_with("--") => LONG_OPTIONS.contains(&text),
             "sed" => letters.split_once(['i', 'I']).is_none_or(|(_, suffix)| suffix.is_empty()),
-            // On macOS, `cp -r a/ b` copies what is in `a`.
-            "cp" if text.ends_with('/') => place + 1 == command.args.len(),
-            "cp" | "mv" | "ln" => !letters.contains(['b', 'S']),
+            // A copy of a tree writes through the links that it meets.
+            "cp" => letters.chars().all(|letter| "finpv".contains(letter)),
+            "mv" | "ln" => !letters.contains(['b', 'S']),
             "git" => !text.starts_with(':'),
             _ => true,
         }
     };
-    command.args.iter().all(|arg| arg.known) && command.args.iter().enumerate().all(is_plain)
+    let is_hard_link = command.program == "ln"
+        && !command.args.iter().any(|arg| arg.text.starts_with('-') && arg.text.contains('s'));
+    !is_hard_link && command.args.iter().all(|arg| arg.known && is_plain(arg))
 }
 
 /// Whether it just runs tests, a checker or a server. Those seldom change a source file, and often

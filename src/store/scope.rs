@@ -178,6 +178,10 @@ impl StepScope {
         if !effect.word.glob || path.exists() {
             self.name(project, path, intent);
         }
+        // `rm -r link/` empties the folder that the link leads to.
+        if effect.word.text.ends_with('/') && path.is_symlink() {
+            self.name(project, &paths::real(path), intent);
+        }
         if !effect.word.glob || project.is_scratch(path) {
             return;
         }

@@ -45,7 +45,7 @@ pub struct Step {
     pub stops: Vec<RecordedStop>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
-    /// What changed meanwhile where its command cannot have reached.
+    /// What changed where its command cannot have reached, or before that began to run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by_others: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -55,9 +55,11 @@ fn commands_that_no_guard_stops_are_undone_byte_for_byte() {
         "rm src/changed.ts && mkdir src/changed.ts && echo a > src/changed.ts/a",
         "mv src lib && ln -s lib src",
         "echo more >> link",
+        "rm -r .pictures/ || true",
     ] {
         let project = in_use().file("uploads/video.bin", vec![7; 2 << 20]).file("notes/a.png", "b");
         project.link("link", "src/changed.ts");
+        project.link(".pictures", "uploads");
         let before = project.tree();
         let git_state = project.git_state();
         project.agent_runs(command);

@@ -163,7 +163,8 @@ fn a_command_that_is_understood_owns_only_what_it_names() {
 fn a_command_that_may_do_more_than_it_names_owns_all() {
     for command in [
         "rm a && make", "./rm a", "rm $file", "ls | xargs rm", "sed -i.bak s/a/b/ a", "cp -b a b",
-        "cp -r a/ b", "cp --parents a b", "git rm '*.md'", "rm [[:upper:]]*", "git commit -m a",
+        "cp -r a b", "ln a b", "cd nowhere; rm a", "cp --parents a b", "git rm '*.md'",
+        "rm [[:upper:]]*", "git commit -m a",
     ] {
         let project = Project::repository();
         project.step(HOOK, bash(command), || project.write("deep/other.md", "new"));
@@ -230,4 +231,18 @@ fn an_undo_that_the_agent_runs_is_one_step_and_the_agents() {
     assert_eq!((history.len(), &history[0]["agent"]), (2, &json!("claude")));
     project.step(HOOK, bash("git push"), || ());
     assert!(project.undo("3").contains("such as a push, stays"));
+}
+
+#[test]
+fn what_the_person_saves_before_they_consent_is_no_part_of_the_step() {
+    let (project, event) = (in_use(), call(bash("npm run clean")));
+    project.hook(HOOK, event.clone());
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    project.write("src/clean.ts", "saved while the question stood");
+    std::thread::sleep(std::time::Duration::from_millis(5100));
+    project.remove("notes");
+    project.hook(HOOK, with(after(event), json!({ "duration_ms": 5 })));
+    project.undo("");
+    assert!(project.path("notes").exists());
+    assert_eq!(project.read("src/clean.ts"), "saved while the question stood");
 }
