@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Agent, Exception, Finding, Layout, Level, Outcome, Reply, Scope};
+use crate::model::{Agent, CommitStage, Exception, Finding, Layout, Level, Outcome, Reply, Scope};
 use crate::policy::{FILE_NAME, LOCAL_FILE_NAME, Policy};
 use crate::text;
 
@@ -26,7 +26,7 @@ pub fn reply(outcome: Outcome, policy: &Policy, reader: Reader) -> Reply {
     let distinct: Vec<_> = findings.iter().filter(|finding| seen.insert(*finding)).collect();
     let by_hook = distinct.chunk_by(|a, b| a.hook == b.hook && a.layout == b.layout);
     let worded = by_hook.map(|findings| match findings[0].layout {
-        Layout::CommitProblem => wording.commit_problems(findings),
+        Layout::CommitProblem(stage) => wording.commit_problems(findings, stage),
         _ => wording.one_by_one(findings),
     });
     let mut reply = worded.fold(Reply::default(), Reply::and);
@@ -50,7 +50,7 @@ pub fn describe(finding: &Finding) -> String {
         Layout::Message if subject.is_empty() => format!("{reason} (rule: {rule})\n{instead}"),
         Layout::Message => format!("{reason} (rule: {rule}, matched `{subject}`)\n{instead}"),
         Layout::Report => format!("{reason}\n{instead}"),
-        Layout::CommitProblem => format!("{subject}: {reason} (rule: {rule})"),
+        Layout::CommitProblem(_) => format!("{subject}: {reason} (rule: {rule})"),
     };
     text.trim().to_owned()
 }
@@ -177,7 +177,7 @@ impl Wording<'_> {
     }
 
     /// One message for them all. Places that share a reason share a line, and refusals come first.
-    fn commit_problems(&self, findings: &[&Finding]) -> Reply {
+    fn commit_problems(&self, findings: &[&Finding], stage: CommitStage) -> Reply {
         let mut findings = findings.to_vec();
         findings.sort_by_key(|it| (it.level != Level::Deny, &it.rule, &it.reason));
         let line = |group: &[&Finding]| {
@@ -188,20 +188,31 @@ impl Wording<'_> {
         };
         let list: String = findings.chunk_by(|a, b| a.reason == b.reason).map(line).collect();
         let Finding { hook, level, .. } = *findings[0];
+        const REWRITE: &str = "Rewrite the commit, as with `git commit --amend`: a later one would \
+                               leave this in the history.";
         if level != Level::Deny {
-            let text = format!("the commit may be incomplete or unfinished:{list}");
+            let text = match stage {
+                CommitStage::Planned => {
+                    format!("the commit may be incomplete or unfinished:{list}")
+                }
+                _ => format!("this has been committed, and should not have been:{list}\n{REWRITE}"),
+            };
             return self.say(findings[0], &text);
         }
         let exception =
             self.ways_to_lift(&findings).map(|it| format!("To make an exception, {it}."));
+        let (what, remedy) = match stage {
+            CommitStage::Pushing => ("push", REWRITE),
+            _ => ("commit", "Fix this in a step of its own, then commit again."),
+        };
         let (advice, notice) = match self.reader {
             Reader::Person => (exception.unwrap_or_default(), None),
             Reader::Agent(_) => (
-                "Nothing was run. Fix this in a step of its own, then commit again.".to_owned(),
-                exception.map(|how| signed(hook, &format!("stopped a commit. {how}"))),
+                format!("Nothing was run. {remedy}"),
+                exception.map(|how| signed(hook, &format!("stopped a {what}. {how}"))),
             ),
         };
-        let text = format!("the commit is refused:{list}\n{advice}");
+        let text = format!("the {what} is refused:{list}\n{advice}");
         Reply { notices: Vec::from_iter(notice), ..self.say(findings[0], text.trim_end()) }
     }
 }

@@ -6,6 +6,7 @@
 mod agents;
 mod chart;
 mod checkpoints;
+mod commits;
 mod hooks;
 mod masking;
 mod peers;
@@ -45,6 +46,9 @@ const TABLES: &[(&str, Table)] = &[
     ("A history of 10,000 steps", checkpoints::long_history),
     ("Commit messages", peers::commit_messages),
     ("A range of commits", peers::range_of_commits),
+    ("A large commit", commits::large_commit),
+    ("A small commit", commits::small_commit),
+    ("auto-stage and auto-commit", commits::automatic),
     ("git-dirty", peers::git_dirty),
     ("Native formatters", peers::native_formatters),
     ("Prettier", peers::prettier),

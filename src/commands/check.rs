@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches};
-use git2::Commit;
+use git2::{Commit, Repository};
 use serde::Serialize;
 
 use super::terminal::{BAD, BOLD, GOOD, WARN, paint, say};
@@ -15,13 +15,15 @@ use crate::engine::{self, Caller};
 use crate::model::Level;
 use crate::policy::{ENABLED, Policy};
 use crate::project::Project;
-use crate::secret::Masker;
-use crate::secret::{AllowedSecrets, allowed as allowed_secrets};
+use crate::secret::{AllowedSecrets, Masker, allowed as allowed_secrets};
 use crate::{git, text};
 
 pub const COMMAND: Subcommand = Subcommand { define, run };
 
 const HOOKS: [&str; 3] = [message::SECTION, contents::SECTION, allowed_secrets::SECTION];
+
+const HOW_TO_MEND: &str = "A later commit does not undo a problem. Mend these with `git rebase -i`, \
+                           and revoke any secret.";
 
 fn define() -> clap::Command {
     let range = "The commits, such as `origin/main..HEAD`; a single revision is that one commit";
@@ -59,7 +61,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let checker = Checker { hooks: hooks_in_force(&policy)?, policy: &policy, masker };
     let range = matches.get_one::<String>("range").context("name a range")?;
     // git would take HEAD for it, and a check of nothing would pass for ever.
-    anyhow::ensure!(
+    ensure!(
         !range.trim_matches('.').is_empty(),
         "the range `{range}` names no commit: is a variable unset?"
     );
@@ -68,6 +70,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let mut problems = Vec::new();
     if checker.hooks != [message::SECTION] {
         let options = policy.options(contents::SECTION).map_err(Clone::clone)?;
+        let options = checker.hooks.contains(&contents::SECTION).then_some(options);
         problems =
             Judge { project: &project, policy: &policy, options }.commits(&repository, &commits)?;
     }
@@ -89,12 +92,21 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         let (commits, hooks) = (text::count(commits.len(), "commit"), checker.hooks.join(", "));
         say(format_args!("Checked {commits} with {hooks}: {verdict}."));
         if errors > 0 {
-            say(
-                "A later commit does not undo a problem. Mend these with `git rebase -i`, and revoke any secret.",
-            );
+            say(HOW_TO_MEND);
+        } else if is_branch_behind(&repository, range) {
+            say(format_args!(
+                "That is only the tip of {range}. For your commits, check `{range}..HEAD`."
+            ));
         }
     }
     Ok(ExitCode::from(u8::from(errors > 0)))
+}
+
+/// Whether `name` is a branch that HEAD has gone on from.
+fn is_branch_behind(repository: &Repository, name: &str) -> bool {
+    let tip = repository.resolve_reference_from_short_name(name).ok().and_then(|it| it.target());
+    let ends = git::resolve(repository, "HEAD").zip(tip);
+    ends.is_some_and(|(head, tip)| repository.graph_descendant_of(head, tip) == Ok(true))
 }
 
 fn policy_with_pasted_hooks(project: &Project) -> Policy {

@@ -2,3 +2,4 @@
 
 pub mod contents;
 pub mod message;
+pub mod script;

@@ -12,7 +12,7 @@ pub use serve::{broken, judge_for_git};
 pub use withhold::withhold;
 
 use crate::agents::claude::{Need, Registration};
-use crate::hooks::{HOOKS, Hook, Request, commit_check, guard, protect, secrets};
+use crate::hooks::{HOOKS, Hook, Request, guard, protect};
 use crate::model::{Agent, Finding, Level, Moment, Outcome, Reply, Tool, Trigger};
 use crate::policy::Policy;
 use crate::project::Project;
@@ -141,27 +141,12 @@ pub fn answer(caller: Caller, request: &Request) -> Outcome {
     let moment = &request.event.moment;
     let called = hooks.iter().filter(|(_, on)| on.iter().any(|trigger| trigger.fires_at(moment)));
     called.for_each(|(hook, _)| ask(hook, moment, &ended));
-    let is_called = |wanted: &Hook| hooks.iter().any(|(hook, _)| hook.name == wanted.name);
-    if is_called(&secrets::HOOK) && !is_called(&commit_check::HOOK) && !outcome.denies() {
-        outcome = outcome.and(secrets_in_commit(request));
-    }
     let mut outcome = permit.redeem(outcome);
     if outcome.level() == Some(Level::Approve) && !may_approve(request) {
         outcome.findings.retain(|finding: &Finding| finding.level != Level::Approve);
     }
     let gaps = recorder.begin_step(&outcome, &permit);
     outcome.and(gaps)
-}
-
-/// secrets refuses a commit of a secret even where commit-check, which finds it, is off.
-fn secrets_in_commit(request: &Request) -> Outcome {
-    let moment = &request.event.moment;
-    if !commit_check::HOOK.on.iter().any(|trigger| trigger.fires_at(moment)) {
-        return Outcome::pass();
-    }
-    let findings = serve(&commit_check::HOOK, request, moment, &[], &Outcome::pass()).findings;
-    let secret = findings.into_iter().filter(|finding| finding.rule == "secret");
-    secret.map(|finding| Finding { hook: secrets::HOOK.name, exception: None, ..finding }).collect()
 }
 
 /// How much the store must know of each step, for a hook that is called `on` these triggers.

@@ -1,18 +1,22 @@
 //! git2 reads refs and history; the `git` program does whatever involves the index or work tree.
 
+mod attributes;
+mod commit;
+mod diff;
+mod index;
 mod range;
-mod scratch;
-mod staged;
 mod status;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+pub use attributes::TextSettings;
+pub use commit::commit_only;
+pub use diff::{ChangedFile, Comparison, Objection, Objections, Renames};
 use git2::{ErrorCode, Oid, Repository};
-pub use range::{CommitDiffs, commits_in};
-pub use scratch::Scratch;
-pub use staged::{Comparison, Index, Objection, Objections, StagedFile, whitespace_rules};
+pub use index::Index;
+pub use range::{CommitDiffs, commits_in, latest_commits};
 pub use status::{Status, StatusEntry, status};
 
 use crate::process::{self, Job, TimedOut};
@@ -23,6 +27,8 @@ use crate::{files, paths};
 /// `git`, ready to run in `folder`. It takes no lock that it can do without.
 pub fn command(folder: &Path) -> Result<Job> {
     let git = Job::new(&process::find_on_path("git")?).left_to_finish();
+    // Some editors set this for their commits, and so for git's hooks.
+    let git = git.without_env("GIT_LITERAL_PATHSPECS");
     Ok(git.dir(folder).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0"))
 }
 
@@ -42,11 +48,38 @@ pub fn records(command: Job) -> Result<Vec<String>> {
 
 /// Has `git` stage exactly `paths` as they are on disk. No name is read as a pattern.
 pub fn stage(git: Job, paths: &[String]) -> Result<()> {
-    if !paths.is_empty() {
-        let arguments = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-        output(git.args(arguments).input(paths.join("\0")))?;
+    update_index(git, &[], paths)
+}
+
+/// As [`stage`], with further `options` of `git update-index`.
+pub fn update_index(git: Job, options: &[&str], paths: &[String]) -> Result<()> {
+    let git = git.args(["update-index", "--add", "--remove", "--replace"]).args(options);
+    // A file must go before the files of a folder that has taken its place.
+    let mut paths = paths.to_vec();
+    paths.sort_unstable();
+    feed(git.args(["-z", "--stdin"]), &paths)
+}
+
+/// Each of `entries` is as `git ls-files --stage` prints it.
+pub fn set_entries(git: Job, entries: &[String]) -> Result<()> {
+    feed(git.args(["update-index", "-z", "--index-info"]), entries)
+}
+
+fn feed(git: Job, records: &[String]) -> Result<()> {
+    if !records.is_empty() {
+        output(git.input(records.join("\0")))?;
     }
     Ok(())
+}
+
+/// Pathspecs for `paths`, which start from the checkout's root. `None` if they cannot all be named.
+pub fn literal_pathspecs<'a>(paths: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+    // A command line on Windows holds 32,767 characters.
+    const MAX_LENGTH: usize = 24_000;
+    let pathspecs = Vec::from_iter(paths.map(|path| format!(":(top,literal){path}")));
+    let fits = pathspecs.iter().map(|it| it.len() + 3).sum::<usize>() <= MAX_LENGTH;
+    let is_exact = !pathspecs.iter().any(|it| it.contains(char::REPLACEMENT_CHARACTER));
+    (fits && is_exact).then_some(pathspecs)
 }
 
 /// Runs git commands that store `paths` and lock the index of `checkout`.

@@ -1,12 +1,11 @@
 //! The commits of a range, and what each of them changes.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use git2::{Commit, Repository};
 
-use super::staged::{Objections, StagedFile, read_files, read_objections};
+use super::diff::{ChangedFile, Objections, read_files, read_objections, whitespace_rules};
 use crate::process::Job;
 
 const TIMEOUT: Duration = Duration::from_secs(600);
@@ -38,27 +37,41 @@ pub fn commits_in<'a>(repository: &'a Repository, range: &str) -> Result<Vec<Com
     String::from_utf8_lossy(&listed).lines().map(commit).collect()
 }
 
+/// The newest 1,000 of the commits that these arguments of `git rev-list` select, oldest first.
+pub fn latest_commits(
+    repository: &Repository,
+    selection: impl Iterator<Item = String>,
+) -> Result<Vec<Commit<'_>>> {
+    let git = super::command(super::work_tree(repository)?)?;
+    // HEAD is missing before the first commit.
+    let git = git.args(["rev-list", "--max-count=1000", "--reverse", "--ignore-missing"]);
+    let listed = super::output(git.args(selection).args(["--"]))?;
+    let commit = |id| Ok(repository.find_commit_by_prefix(id)?);
+    String::from_utf8_lossy(&listed).lines().map(commit).collect()
+}
+
 /// Many commits' differences, from one run of git.
+#[derive(Clone, Copy)]
 pub struct CommitDiffs<'a> {
-    pub checkout: &'a Path,
+    pub repository: &'a Repository,
     /// Each is a commit's id, and perhaps after a space that of the one parent to compare it with.
     pub commits: &'a [String],
-    /// Only these files, if there are any.
-    pub paths: &'a [&'a str],
+    pub pathspecs: &'a [String],
 }
 
 impl CommitDiffs<'_> {
     /// Of a merge, only the names of the files that differ from all of its parents.
-    pub fn files(&self) -> Result<Vec<Vec<StagedFile>>> {
+    pub fn files(&self) -> Result<Vec<Vec<ChangedFile>>> {
         let records = super::records(self.diff(&[], &["--raw", "-z", "-c"])?)?;
         let mut records = records.into_iter().peekable();
         // An id stands before each commit's files.
         Ok(std::iter::from_fn(|| records.next().map(|_| read_files(&mut records))).collect())
     }
 
-    /// `rules` are from [`super::whitespace_rules`]. A merge has none.
-    pub fn objections(&self, rules: &str) -> Result<Vec<Objections>> {
-        let checked = self.diff(&["-c", rules], &["--check"])?.env("LC_ALL", "C").run()?;
+    /// A merge has none.
+    pub fn objections(&self) -> Result<Vec<Objections>> {
+        let rules = whitespace_rules(self.repository)?;
+        let checked = self.diff(&["-c", &rules], &["--check"])?.env("LC_ALL", "C").run()?;
         let report = String::from_utf8_lossy(&checked.stdout);
         let lines: Vec<_> = report.lines().collect();
         let is_id = |line: &&str| line.len() >= 40 && line.bytes().all(|it| it.is_ascii_hexdigit());
@@ -74,10 +87,10 @@ impl CommitDiffs<'_> {
     }
 
     fn diff(&self, settings: &[&str], options: &[&str]) -> Result<Job> {
-        let git = super::command(self.checkout)?.timeout(TIMEOUT).env("GIT_NO_LAZY_FETCH", "1");
-        let git = git.args(["--literal-pathspecs"]).args(settings);
+        let git = super::command(super::work_tree(self.repository)?)?.timeout(TIMEOUT);
+        let git = git.env("GIT_NO_LAZY_FETCH", "1").args(settings);
         let git =
             git.args(["diff-tree", "--stdin", "--always", "--root", "-r", "-M"]).args(options);
-        Ok(git.args(["--"]).args(self.paths).input(self.commits.join("\n") + "\n"))
+        Ok(git.args(["--"]).args(self.pathspecs).input(self.commits.join("\n") + "\n"))
     }
 }

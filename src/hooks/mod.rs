@@ -8,6 +8,7 @@ pub mod checkpoint;
 pub mod checks;
 pub mod commit_check;
 pub mod commit_lint;
+mod committing;
 pub mod context;
 pub mod format;
 pub mod git_dirty;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::hook::text_on_disk;
-use super::{Context, Hook};
+use super::{Context, Hook, committing};
+use crate::commits::contents::{self, Judge};
 use crate::model::{Action, Edit, Exception, Finding, Level, Moment, Outcome, Tool, Trigger};
 use crate::policy::PathRules;
 use crate::secret;
@@ -21,8 +22,13 @@ pub const HOOK: Hook = Hook {
     ..Hook::new(SECTION, ON, run)
 };
 
-const ON: &[Trigger] =
-    &[Trigger::Before(Tool::Edit), Trigger::Before(Tool::Shell), Trigger::Prompt];
+const ON: &[Trigger] = &[
+    Trigger::Before(Tool::Edit),
+    Trigger::Before(Tool::Shell),
+    Trigger::Optional(&Trigger::After(Tool::Shell)),
+    Trigger::Optional(&Trigger::AfterFailedCommand),
+    Trigger::Prompt,
+];
 
 const INSTEAD: &str = "Read it from an environment variable that the user sets, or write an obvious \
     placeholder such as YOUR_KEY.";
@@ -34,7 +40,11 @@ fn run(cx: &Context) -> Result<Outcome> {
         (_, Some(Action::Change(edits))) => {
             edits.iter().map(|edit| judge_edit(cx, &allowed, edit)).collect()
         }
-        (_, Some(Action::Run { script, .. })) => judge_command(cx, &allowed, script),
+        (Moment::BeforeTool(_), Some(Action::Run { script, .. })) => {
+            let outcome = judge_command(cx, &allowed, script)?;
+            if outcome.denies() { Ok(outcome) } else { judge_commits(cx) }
+        }
+        (_, Some(Action::Run { .. })) => judge_commits(cx),
         _ => Ok(Outcome::pass()),
     }
 }
@@ -78,6 +88,17 @@ fn judge_command(cx: &Context, allowed: &AllowedSecrets, command: &str) -> Resul
     }
     let added = findings.find(|finding| !for_allowed_files.remove(&essence(command, finding)));
     Ok(added.map_or_else(Outcome::pass, |added| refuse("the command", added.kind, None)))
+}
+
+/// Unless commit-check is about to do the same, and more.
+fn judge_commits(cx: &Context) -> Result<Outcome> {
+    if cx.so_far.denies() || (!cx.is_pasted && cx.policy.is_on(contents::SECTION)) {
+        return Ok(Outcome::pass());
+    }
+    let judge = Judge { project: cx.project, policy: cx.policy, options: None };
+    let mut outcome = committing::judge_command(cx, judge)?;
+    outcome.findings.iter_mut().for_each(|finding| finding.exception = None);
+    Ok(outcome)
 }
 
 fn refuse(

@@ -56,7 +56,15 @@ pub enum Layout {
     /// A reason that speaks for itself, such as a checker's output, with `instead` below.
     Report,
     /// One line in the list of a commit's problems.
-    CommitProblem,
+    CommitProblem(CommitStage),
+}
+
+/// How far a commit has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CommitStage {
+    Planned,
+    Made,
+    Pushing,
 }
 
 impl Finding {

@@ -9,7 +9,7 @@ mod trigger;
 
 pub use agent::{Abilities, Agent};
 pub use event::{Action, Edit, Event, Moment, Stop, ToolCall};
-pub use finding::{Exception, Finding, Layout, Level};
+pub use finding::{CommitStage, Exception, Finding, Layout, Level};
 pub use outcome::Outcome;
 pub use reply::Reply;
 pub use trigger::{Tool, Trigger};

@@ -46,6 +46,10 @@ impl<'a> AllowedSecrets<'a> {
         self.scan(text).filter(move |finding| !there.contains(&essence(text, finding)))
     }
 
+    pub fn lifts(&self, rule: &str) -> bool {
+        self.0.exceptions(&ALLOW, Level::Deny).any(|id| id == rule)
+    }
+
     pub fn covers(&self, project: &Project, path: &Path) -> Result<bool> {
         // Only this names the line of a bad pattern.
         self.0.patterns(&ALLOW)?;

@@ -121,21 +121,7 @@ fn has_plain_arguments(command: &Command) -> bool {
 /// Whether it just runs tests, a checker or a server. Those seldom change a source file, and often
 /// run for long enough that a person does.
 pub(super) fn only_checks(script: &Script) -> bool {
-    const VERBS: &[&str] = &[
-        "test", "tests", "pytest", "jest", "vitest", "check", "clippy", "vet", "lint", "typecheck",
-        "tsc", "mypy", "dev", "start", "serve",
-    ];
-    let checks = |command: &Command| {
-        let args = || command.args.iter().map(|arg| arg.text.as_str());
-        let mut leading = [command.program.as_str()].into_iter().chain(args().take(2));
-        let rewrites = |arg: &str| {
-            arg == "-u" || ["fix", "update", "write", "bless"].iter().any(|it| arg.contains(it))
-        };
-        leading.any(|word| VERBS.contains(&word))
-            && !args().any(rewrites)
-            && command.program != "git"
-    };
-    script.commands.iter().all(|command| only_looks(command) || checks(command))
+    script.commands.iter().all(|command| only_looks(command) || runs_checks(command))
         && script
             .effects
             .iter()
@@ -147,7 +133,20 @@ fn is_on_path(command: &Command) -> bool {
     command.name.known && !command.name.text.contains(['/', '\\'])
 }
 
-fn only_looks(command: &Command) -> bool {
+pub fn runs_checks(command: &Command) -> bool {
+    const VERBS: &[&str] = &[
+        "test", "tests", "pytest", "jest", "vitest", "check", "clippy", "vet", "lint", "typecheck",
+        "tsc", "mypy", "dev", "start", "serve",
+    ];
+    let args = || command.args.iter().map(|arg| arg.text.as_str());
+    let mut leading = [command.program.as_str()].into_iter().chain(args().take(2));
+    let rewrites = |arg: &str| {
+        arg == "-u" || ["fix", "update", "write", "bless"].iter().any(|it| arg.contains(it))
+    };
+    leading.any(|word| VERBS.contains(&word)) && !args().any(rewrites) && command.program != "git"
+}
+
+pub fn only_looks(command: &Command) -> bool {
     let (program, args) = (command.program.as_str(), &command.args[..]);
     if !is_on_path(command) {
         return false;

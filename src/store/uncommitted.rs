@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Authors;
-use super::repository::{CheckoutStatus, Dirty};
+use super::repository::{CheckoutStatus, Dirty, tree_changes};
+use super::{Authors, GitChange, Head, Id, Pair, State, Step, Store, now};
 use crate::paths;
 
 pub struct Uncommitted {
@@ -69,5 +69,29 @@ impl Authors<'_> {
             Some(Uncommitted { path: path.to_path_buf(), name, difference, is_agents })
         };
         Ok(files.iter().filter_map(describe).collect())
+    }
+}
+
+impl Store<'_> {
+    /// Records `step` as having made the latest commit on `branch`, so that it can be undone.
+    pub fn record_commit(&self, step: Step, branch: &str, commit: &git2::Commit) -> Result<u64> {
+        let tips = Pair { before: commit.parent_id(0).ok().map(Id), after: Some(Id(commit.id())) };
+        let head = |commit| Head { branch: Some(branch.to_owned()), commit };
+        let index = tree_changes(&step.checkout, tips.clone())?.into_iter().map(|(path, entry)| {
+            (
+                path,
+                Pair { before: Vec::from_iter(entry.before), after: Vec::from_iter(entry.after) },
+            )
+        });
+        let change = GitChange {
+            checkout: step.checkout.clone(),
+            head: Pair { before: head(tips.before), after: head(tips.after) },
+            index: index.collect(),
+            refs: [(format!("refs/heads/{branch}"), tips)].into(),
+            stashes: Pair::default(),
+            pack: None,
+        };
+        let time = now();
+        self.record(Step { time, ended: time, state: State::Done, git: vec![change], ..step })
     }
 }

@@ -297,3 +297,16 @@ fn it_waits_for_a_squash_merge_and_for_the_conflicts_of_a_stash() {
         assert!(project.status().contains("?? a.ts"));
     }
 }
+
+#[test]
+fn its_commit_is_a_step_that_can_be_undone() {
+    let project = Project::repository();
+    let start = project.git(&["rev-parse", "HEAD"]);
+    project.claude_writes("auto-commit", "a.ts", "a\n");
+    project.hook("auto-commit", stop());
+    assert!(project.cli("history").stdout.contains("auto-commit: chore: add a.ts"));
+    assert_eq!(project.cli("undo").code, 0);
+    assert_eq!(project.git(&["rev-parse", "HEAD"]), start);
+    assert_eq!(project.status().trim(), "?? a.ts");
+    assert!(project.hook("auto-commit", stop()).is_silent());
+}

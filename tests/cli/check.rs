@@ -166,3 +166,12 @@ fn it_works_in_unusual_checkouts() {
         assert_eq!(findings(&project, "HEAD"), (1, expected), "{name}");
     }
 }
+
+#[test]
+fn naming_only_the_base_branch_gives_no_false_comfort() {
+    let project = Project::repository();
+    project.git(&["branch", "base"]);
+    project.write("a.ts", "a \n");
+    project.commit("feat: more");
+    assert!(project.cli("check base").stdout.ends_with("check `base..HEAD`.\n"));
+}

@@ -408,3 +408,43 @@ fn a_file_that_is_renamed_to_a_hidden_name_is_a_new_hidden_file() {
     assert_eq!(project.cli("check HEAD").code, 1);
     assert!(project.cli("check ..").stderr.contains("names no commit"));
 }
+
+#[test]
+fn a_file_that_is_moved_and_edited_adds_only_its_new_lines() {
+    let filler: String = (0..40).map(|number| format!("line {number}\r\n")).collect();
+    let old = format!("old \r\n{}\r\n{filler}", github_token());
+    let project = Project::repository().file(".gitattributes", "* text=auto\n");
+    let project = project.file("a.ts", &old).file("lib", "a file\n");
+    project.commit("chore: legacy");
+    for name in ["a.ts", "lib"] {
+        std::fs::remove_file(project.path(name)).unwrap();
+    }
+    let project = project.file("b.ts", format!("{old}new\r\n")).file("lib/c.md", "fine\r\n");
+    assert!(project.hook("commit-check --needs-test", bash(COMMIT_ALL)).is_silent());
+    let reply = check(&project.file("b.ts", format!("{old}new \r\n")), COMMIT_ALL);
+    assert!(reply.reason().contains("refused:\n- b.ts:43: trailing whitespace"), "{reply}");
+}
+
+#[test]
+fn more_bad_files_than_a_command_line_can_name_are_all_found() {
+    let name = |number| format!("{}/{number}.ts", "long".repeat(10));
+    let project =
+        (0..500).fold(Project::repository(), |project, it| project.file(&name(it), "a \n"));
+    assert!(check(&project, COMMIT_ALL).reason().contains("and 492 more: trailing whitespace"));
+}
+
+#[test]
+fn a_secret_is_found_in_a_file_that_git_recodes() {
+    let utf16: Vec<_> = github_token().bytes().flat_map(|byte| [byte, 0]).collect();
+    let project = Project::repository()
+        .file(".gitattributes", "*.rc text working-tree-encoding=UTF-16LE\n")
+        .file("res/a.rc", utf16);
+    assert!(check(&project, COMMIT_ALL).reason().contains("res/a.rc:1: a GitHub token"));
+}
+
+#[test]
+fn an_editors_literal_pathspecs_hide_nothing_from_the_pre_commit_hook() {
+    let project = Project::repository().file("a.ts", "a \n").env("GIT_LITERAL_PATHSPECS", "1");
+    project.git(&["add", "a.ts"]);
+    assert_eq!(project.cli("commit-check --staged").code, 1);
+}

@@ -13,6 +13,7 @@ mod check;
 mod checks;
 mod commit_check;
 mod commit_lint;
+mod committed;
 mod configuration;
 mod context;
 mod contracts;

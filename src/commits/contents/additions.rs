@@ -3,127 +3,137 @@
 use std::cell::LazyCell;
 
 use anyhow::Result;
-use git2::{DiffOptions, Odb, Oid, Patch};
+use git2::{DiffOptions, Patch, Repository};
 use regex_lite::Regex;
 
-use super::{
-    CommitFiles, DENY, FORBID, Judge, MATCHES, MAX_FILE_SIZE, PATH, Problem, WARN, whitespace,
-};
-use crate::git::{Objection, Objections, StagedFile};
+use super::versions::{Version, Versions};
+use super::{DENY, FORBID, Judge, MATCHES, PATH, Problem, WARN, whitespace};
+use crate::git::{ChangedFile, Objection, Objections, TextSettings};
 use crate::policy::{LOCKFILES, Options, PathRules, Protection};
-use crate::project::{Patterns, Project, Subject};
+use crate::project::{Patterns, Subject};
 use crate::secret::AllowedSecrets;
-use crate::{files, text};
-
-/// When to ask git what it objects to. It reads and compares every file for that.
-#[derive(PartialEq)]
-pub enum AskGit {
-    Always,
-    /// Only if a line is added that its default rules would object to.
-    IfSuspect,
-}
+use crate::text;
 
 pub struct Checks<'a> {
-    project: &'a Project,
+    judge: Judge<'a>,
     size_limit: u64,
     allowed: AllowedSecrets<'a>,
     path_rules: PathRules<'a>,
     forbidden: Vec<Forbidden<'a>>,
+    text_settings: TextSettings<'a>,
 }
 
 impl<'a> Checks<'a> {
-    pub fn new(Judge { project, policy, options }: Judge<'a>) -> Result<Self> {
+    pub fn new(judge: Judge<'a>, repository: &'a Repository) -> Result<Self> {
+        let forbidden = judge.options.into_iter().flat_map(|options| options.tables(&FORBID));
         Ok(Self {
-            project,
-            size_limit: size_limit(options)?,
-            allowed: AllowedSecrets::of(policy)?,
-            path_rules: PathRules::of(project, policy)?,
-            forbidden: options.tables(&FORBID).map(Forbidden::new).collect::<Result<_>>()?,
+            judge,
+            size_limit: judge.size_limit()?,
+            allowed: AllowedSecrets::of(judge.policy)?,
+            path_rules: PathRules::of(judge.project, judge.policy)?,
+            forbidden: forbidden.map(Forbidden::new).collect::<Result<_>>()?,
+            text_settings: TextSettings::of(repository)?,
         })
     }
 
-    pub fn problems(
+    /// Those of `files` that have a problem, or that git may object to. The others are fine.
+    pub fn doubtful<'f>(
         &self,
-        changes: &CommitFiles,
-        ask: AskGit,
-        objections: impl Fn() -> Result<Objections>,
-    ) -> Result<Vec<Problem>> {
-        let objects = &changes.objects;
-        let (mut problems, mut asked) = (Vec::new(), None);
-        for file in changes.files {
-            let (size, new) = size_and_text(objects, file.new);
-            // Most files are judged without their earlier version.
-            let old = LazyCell::new(|| text_of(objects, file.old));
-            if size > self.size_limit {
-                let old_size = size_of_blob(objects, file.old);
-                problems.extend(too_large(&file.path, old_size, size, self.size_limit));
+        versions: &Versions,
+        files: &'f [ChangedFile],
+    ) -> Result<Vec<&'f ChangedFile>> {
+        let is_doubtful = |file: &ChangedFile| -> Result<bool> {
+            if file.new.is_some() && self.text_settings.may_cover(&file.path) {
+                return Ok(true);
             }
-            let may_object = || -> Result<bool> {
-                Ok(size > files::MAX_FILE_MIB << 20
-                    || (new.lines().any(is_suspect)
-                        && !added_lines(&old, &new, is_suspect)?.is_empty()))
+            let (old, new) =
+                (LazyCell::new(|| versions.before(file)), additions_of(versions, file));
+            let adds_suspect_line = || -> Result<bool> {
+                Ok(new.is_too_large_to_read()
+                    || (new.text.lines().any(is_suspect)
+                        && !added_lines(&old.text, &new.text, is_suspect)?.is_empty()))
             };
-            if asked.is_none() && (ask == AskGit::Always || may_object()?) {
-                asked = Some(objections()?);
-            }
-            if let Some(objections) = asked.as_ref().and_then(|all| all.get(&file.path)) {
-                let is_meant = whitespace::is_meant(changes.repository, &file.path, &new);
-                problems.extend(objected(file, &new, objections.iter().filter(|it| !is_meant(it))));
-            }
-            for entry in self.forbidden.iter().filter(|entry| entry.concerns(file)) {
-                problems.extend(entry.problems(file, || old.clone(), &new)?);
-            }
-            let path = changes.checkout.join(&file.path);
-            let mut secrets = added_secrets(&self.allowed, file, || old.clone(), &new);
-            let old_path = file.old_path.as_ref().map(|old| changes.checkout.join(old));
-            let is_newly_hidden = old_path.is_some_and(|old| self.path_rules.hides(&old).is_none());
-            let is_new = (file.old.is_none() || is_newly_hidden) && file.new.is_some();
-            if is_new && let Some(Protection::Secret { holds, .. }) = self.path_rules.hides(&path) {
-                let complaint =
-                    format!("such a file holds {holds}. Unstage it, and add it to .gitignore");
-                secrets.push(Problem::new("secret", &file.path, complaint));
-            }
-            if !secrets.is_empty() && !self.allowed.covers(self.project, &path)? {
-                problems.append(&mut secrets);
-            }
+            Ok(!self.of_file(versions, file, &old, &new, &[])?.is_empty()
+                || (self.judge.options.is_some() && adds_suspect_line()?))
+        };
+        let verdicts = files.iter().map(|file| Ok(is_doubtful(file)?.then_some(file)));
+        verdicts.filter_map(Result::transpose).collect()
+    }
+
+    pub fn problems<'f>(
+        &self,
+        versions: &Versions,
+        files: impl Iterator<Item = &'f ChangedFile>,
+        objections: &Objections,
+    ) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        for file in files {
+            let (old, new) =
+                (LazyCell::new(|| versions.before(file)), additions_of(versions, file));
+            let objections = objections.get(&file.path).map_or(&[][..], Vec::as_slice);
+            problems.extend(self.of_file(versions, file, &old, &new, objections)?);
+        }
+        Ok(problems)
+    }
+
+    /// Most files are judged without their `old` version.
+    fn of_file(
+        &self,
+        versions: &Versions,
+        file: &ChangedFile,
+        old: &LazyCell<Version, impl FnOnce() -> Version>,
+        new: &Version,
+        objections: &[Objection],
+    ) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        if new.size > self.size_limit {
+            problems.extend(too_large(&file.path, old.size, new.size, self.size_limit));
+        }
+        if !objections.is_empty() {
+            let is_meant = whitespace::is_meant(versions.repository(), &file.path, &new.text);
+            problems.extend(objected(
+                file,
+                &new.text,
+                objections.iter().filter(|it| !is_meant(it)),
+            ));
+        }
+        for entry in self.forbidden.iter().filter(|entry| entry.concerns(file)) {
+            problems.extend(entry.problems(file, || old.text.clone(), &new.text)?);
+        }
+        let path = versions.on_disk(&file.path);
+        let mut secrets = added_secrets(&self.allowed, file, || old.text.clone(), &new.text);
+        let was_open = |old: &String| self.path_rules.hides(&versions.on_disk(old)).is_none();
+        if (file.is_added() || file.old_path.is_some())
+            && let Some(Protection::Secret { holds, .. }) = self.path_rules.hides(&path)
+            && file.old_path.as_ref().is_none_or(was_open)
+            && file.new.is_some()
+        {
+            let complaint =
+                format!("such a file holds {holds}. Unstage it, and add it to .gitignore");
+            secrets.push(Problem::new("secret", &file.path, complaint));
+        }
+        if !secrets.is_empty() && !self.allowed.covers(self.judge.project, &path)? {
+            problems.append(&mut secrets);
         }
         Ok(problems)
     }
 }
 
-/// With line feeds only. Empty for a blob that is absent, binary or too large to read.
-pub fn text_of(objects: &Odb, blob: Option<Oid>) -> String {
-    size_and_text(objects, blob).1
-}
-
-fn size_and_text(objects: &Odb, blob: Option<Oid>) -> (u64, String) {
-    let size = size_of_blob(objects, blob);
-    let small = blob.filter(|_| size <= files::MAX_FILE_MIB << 20);
-    let Some(blob) = small.and_then(|id| objects.read(id).ok()) else {
-        return (size, String::new());
-    };
-    // A token is ASCII, so it survives in text of another encoding.
-    let text = files::decode_loosely(blob.data());
-    (size, if text.contains('\0') { String::new() } else { text.replace("\r\n", "\n") })
-}
-
-fn size_of_blob(objects: &Odb, blob: Option<Oid>) -> u64 {
-    blob.and_then(|id| objects.read_header(id).ok()).map_or(0, |(size, _)| size as u64)
+/// The new version, unless the file is only renamed or gets another mode.
+fn additions_of(versions: &Versions, file: &ChangedFile) -> Version {
+    if file.old == file.new { Version::default() } else { versions.after(file) }
 }
 
 /// Whether git, with its usual rules, could object to the line.
 fn is_suspect(line: &str) -> bool {
-    line.ends_with([' ', '\t', '\r'])
-        || ["<<<<", "====", ">>>>", "||||"].iter().any(|marker| line.starts_with(marker))
-}
-
-/// In bytes.
-pub fn size_limit(options: &Options) -> Result<u64> {
-    match options.text(&MAX_FILE_SIZE).and_then(crate::text::parse_size) {
-        Some(0) => Ok(u64::MAX),
-        Some(bytes) => Ok(bytes),
-        _ => Err(options.mistake(&MAX_FILE_SIZE, "takes a size such as 500KB or 5MB")),
-    }
+    matches!(
+        line.as_bytes(),
+        [.., b' ' | b'\t' | b'\r']
+            | [b'<', b'<', b'<', b'<', ..]
+            | [b'=', b'=', b'=', b'=', ..]
+            | [b'>', b'>', b'>', b'>', ..]
+            | [b'|', b'|', b'|', b'|', ..]
+    )
 }
 
 pub fn too_large(path: &str, old_size: u64, size: u64, limit: u64) -> Option<Problem> {
@@ -144,7 +154,7 @@ fn show_size(bytes: u64) -> String {
 }
 
 fn objected<'a>(
-    file: &StagedFile,
+    file: &ChangedFile,
     text: &str,
     objections: impl Iterator<Item = &'a Objection>,
 ) -> Vec<Problem> {
@@ -163,7 +173,7 @@ fn objected<'a>(
 
 fn added_secrets(
     allowed: &AllowedSecrets,
-    file: &StagedFile,
+    file: &ChangedFile,
     old: impl FnOnce() -> String,
     new: &str,
 ) -> Vec<Problem> {
@@ -192,13 +202,13 @@ impl<'a> Forbidden<'a> {
         Ok(Self { entry, paths: entry.patterns(&PATH)?, expression: entry.regex(&MATCHES)? })
     }
 
-    fn concerns(&self, file: &StagedFile) -> bool {
+    fn concerns(&self, file: &ChangedFile) -> bool {
         self.paths.is_empty() || self.paths.matches(&Subject::relative(&file.path))
     }
 
     fn problems(
         &self,
-        file: &StagedFile,
+        file: &ChangedFile,
         old: impl FnOnce() -> String,
         new: &str,
     ) -> Result<Vec<Problem>> {

@@ -6,31 +6,29 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::additions::text_of;
-use super::{CommitFiles, NEEDS_TEST, PATH, Problem, TOGETHER, WITH};
-use crate::git::{self, StagedFile};
+use super::versions::{Version, Versions};
+use super::{NEEDS_TEST, PATH, Problem, TOGETHER, WITH};
+use crate::git::{self, ChangedFile};
 use crate::paths;
-use crate::policy::LOCKFILES;
-use crate::policy::Options;
+use crate::policy::{LOCKFILES, Options};
 use crate::project::{Patterns, Subject};
 use crate::tools::TEST_FILES;
 
 /// `all_paths` lists every file of the commit, changed or not.
 pub fn problems(
     options: &Options,
-    changes: &CommitFiles,
+    versions: &Versions,
+    files: &[ChangedFile],
     all_paths: impl FnOnce() -> Result<Vec<String>>,
 ) -> Result<Vec<Problem>> {
-    let files = changes.files;
-    let changed = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.old_path));
-    let changed: Vec<_> = changed.map(String::as_str).collect();
+    let changed: Vec<_> = files.iter().flat_map(ChangedFile::paths).collect();
     let mut problems = Vec::new();
     for entry in options.tables(&TOGETHER) {
         problems.extend(changed_alone(entry, &changed)?);
     }
-    problems.extend(files.iter().filter_map(|file| stale_lockfile(changes, file, &changed)));
+    problems.extend(files.iter().filter_map(|file| stale_lockfile(versions, file, &changed)));
     if options.flag(&NEEDS_TEST) {
-        problems.extend(untested(changes, all_paths)?);
+        problems.extend(untested(versions, files, all_paths)?);
     }
     Ok(problems)
 }
@@ -65,19 +63,22 @@ const MANIFESTS: &[(&str, &[&str])] = &[
     ("Gemfile", &["Gemfile.lock"]),
 ];
 
-fn stale_lockfile(changes: &CommitFiles, file: &StagedFile, changed: &[&str]) -> Option<Problem> {
+fn stale_lockfile(versions: &Versions, file: &ChangedFile, changed: &[&str]) -> Option<Problem> {
     let manifest = Path::new(&file.path);
-    let (name, lockfiles) = MANIFESTS.iter().find(|(name, _)| manifest.ends_with(name))?;
+    let own_name = manifest.file_name()?;
+    let (name, lockfiles) = MANIFESTS.iter().find(|(name, _)| own_name == *name)?;
     // A workspace keeps one lockfile at its top.
     let places =
         manifest.ancestors().skip(1).flat_map(|folder| lockfiles.iter().map(|it| folder.join(it)));
     let is_kept = |path: &Path| {
-        changes.checkout.join(path).is_file()
-            && !git::is_ignored(changes.repository, &changes.checkout.join(path))
+        let path = versions.on_disk(path);
+        path.is_file() && !git::is_ignored(versions.repository(), &path)
     };
     let lockfile = paths::slashed(&places.into_iter().find(|path| is_kept(path))?);
-    let needs = |blob| dependencies(name, &text_of(&changes.objects, blob));
-    if changed.contains(&lockfile.as_str()) || needs(file.old) == needs(file.new) {
+    let needs = |version: Version| dependencies(name, &version.text);
+    if changed.contains(&lockfile.as_str())
+        || needs(versions.before(file)) == needs(versions.after(file))
+    {
         return None;
     }
     let (_, updater) = LOCKFILES.iter().find(|(name, _)| lockfile.ends_with(name))?;
@@ -120,11 +121,11 @@ const SOURCES: &[&str] = &[
 ];
 
 fn untested(
-    changes: &CommitFiles,
+    versions: &Versions,
+    files: &[ChangedFile],
     all_paths: impl FnOnce() -> Result<Vec<String>>,
 ) -> Result<Vec<Problem>> {
-    let new: Vec<_> =
-        changes.files.iter().filter(|it| it.old.is_none() && it.new.is_some()).collect();
+    let new: Vec<_> = files.iter().filter(|file| file.is_added()).collect();
     if new.is_empty() {
         return Ok(Vec::new());
     }
@@ -133,13 +134,13 @@ fn untested(
     let is_test = |path: &str| tests.matches(&Subject::relative(path));
     let tested: HashSet<_> =
         all_paths()?.iter().filter(|path| is_test(path)).map(|path| topic(path)).collect();
-    let lacks_test = |file: &&StagedFile| {
+    let lacks_test = |file: &&ChangedFile| {
         sources.matches(&Subject::relative(&file.path))
             && !is_test(&file.path)
             && !tested.contains(&topic(&file.path))
-            && !text_of(&changes.objects, file.new).contains("#[cfg(test)]")
+            && !versions.after(file).text.contains("#[cfg(test)]")
     };
-    let problem = |file: &StagedFile| {
+    let problem = |file: &ChangedFile| {
         Problem::new("needs-test", &file.path, "new, with no test named after it. Add one")
             .warning()
     };

@@ -4,19 +4,21 @@ mod additions;
 mod companions;
 mod problem;
 mod range;
+mod staged;
+mod versions;
 mod whitespace;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use additions::{AskGit, Checks};
-pub use additions::{size_limit, too_large};
+pub use additions::too_large;
 use anyhow::Result;
-use git2::{Odb, Repository};
+use git2::{Commit, Repository};
 pub use problem::Problem;
+pub use staged::Committing;
 
-use crate::git::{self, Comparison, Index, StagedFile};
-use crate::model::Outcome;
+use crate::git::{self, Index};
+use crate::model::{CommitStage, Finding, Layout, Outcome};
 use crate::policy::{Kind, Lift, Opt, Options, Policy, Preset};
 use crate::project::Project;
 
@@ -49,23 +51,43 @@ const RULES: &[&str] = &[
     "needs-test",
 ];
 
-/// Past this many, git checks whitespace only if it may find something.
-const MANY_FILES: usize = 100;
-
 /// What the checks work with.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
-    pub options: &'a Options,
+    /// Those of commit-check. With none, only secrets are sought.
+    pub options: Option<&'a Options>,
 }
 
-/// The files that one commit changes, and where their versions are.
-struct CommitFiles<'a> {
-    checkout: &'a Path,
-    repository: &'a Repository,
-    objects: Odb<'a>,
-    files: &'a [StagedFile],
+impl Judge<'_> {
+    /// In bytes.
+    pub fn size_limit(self) -> Result<u64> {
+        let Some(options) = self.options else { return Ok(u64::MAX) };
+        match options.text(&MAX_FILE_SIZE).and_then(crate::text::parse_size) {
+            Some(0) => Ok(u64::MAX),
+            Some(bytes) => Ok(bytes),
+            _ => Err(options.mistake(&MAX_FILE_SIZE, "takes a size such as 500KB or 5MB")),
+        }
+    }
+
+    /// The problems of `commits`, each naming its commit.
+    pub fn findings_in(
+        self,
+        repository: &Repository,
+        commits: &[Commit],
+        stage: CommitStage,
+    ) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for (commit, problems) in commits.iter().zip(self.commits(repository, commits)?) {
+            findings.extend(problems.iter().map(|problem| Finding {
+                subject: format!("{} in {:.7}", problem.place(), commit.id().to_string()),
+                layout: Layout::CommitProblem(stage),
+                ..problem.finding()
+            }));
+        }
+        Ok(findings)
+    }
 }
 
 /// What commit-check, if it is on, says about committing `paths` of `checkout` as they are on disk.
@@ -78,59 +100,16 @@ pub fn judge_files(
     let repository = policy.is_on(SECTION).then(|| git::open(checkout)).flatten();
     let Some(repository) = repository else { return Ok(Outcome::pass()) };
     let options = policy.options(SECTION).map_err(Clone::clone)?;
-    let scratch = git::Scratch::copy_of(checkout, &repository)?;
-    git::output(scratch.index.git(checkout)?.args(["reset", "-q", "--", ":/"]))?;
-    git::stage(scratch.index.git(checkout)?, paths)?;
-    let judge = Judge { project, policy, options };
+    let mut index = Index::of(checkout, &repository);
+    index.detach()?;
+    git::output(index.git(checkout)?.args(["reset", "-q", "--", ":/"]))?;
+    index.stage_lazily(paths.to_vec())?;
+    let judge = Judge { project, policy, options: Some(options) };
     let mut outcome: Outcome =
-        judge.staged(&scratch.index, Committing::New, checkout, &[])?.into_iter().collect();
+        judge.staged(&index, Committing::New, checkout, &[])?.into_iter().collect();
     options.make_exceptions(&mut outcome.findings);
     outcome.findings.iter_mut().for_each(|finding| finding.hook = SECTION);
     Ok(outcome)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Committing {
-    New,
-    Amend,
-}
-
-impl Judge<'_> {
-    /// The problems of committing `index`, or the `pathspecs` in it, which start from `folder`.
-    pub fn staged(
-        self,
-        index: &Index,
-        committing: Committing,
-        folder: &Path,
-        pathspecs: &[String],
-    ) -> Result<Vec<Problem>> {
-        let Index { checkout, repository, .. } = *index;
-        let checks = Checks::new(self)?;
-        let against = |base| {
-            let comparison = Comparison { index, base, folder, pathspecs };
-            let files = comparison.files()?;
-            let skims = files.len() > MANY_FILES && !comparison.has_own_whitespace_rules(&files)?;
-            let ask = if skims { AskGit::IfSuspect } else { AskGit::Always };
-            let changes =
-                CommitFiles { checkout, repository, objects: index.objects()?, files: &files };
-            let problems = checks.problems(&changes, ask, || comparison.objections())?;
-            drop(changes);
-            anyhow::Ok((files, problems))
-        };
-        let head = repository.head().and_then(|head| head.peel_to_commit()).ok();
-        let (mut files, mut problems) = against(head.as_ref().map(git2::Commit::id))?;
-        if let Ok(other) = repository.refname_to_id("MERGE_HEAD") {
-            return Ok(in_all(vec![problems, against(Some(other))?.1]));
-        }
-        if let Some(head) = head.filter(|_| committing == Committing::Amend) {
-            let base = head.parent_id(0).ok();
-            files = Comparison { index, base, folder: checkout, pathspecs: &[] }.files()?;
-        }
-        let changes =
-            CommitFiles { checkout, repository, objects: index.objects()?, files: &files };
-        problems.extend(companions::problems(self.options, &changes, || index.paths())?);
-        Ok(problems)
-    }
 }
 
 /// Of a merge's problems against each parent, its own. What either side has is not being added.

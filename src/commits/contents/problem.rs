@@ -1,7 +1,7 @@
 //! What is wrong with a commit.
 
 use super::FORBID;
-use crate::model::{Exception, Finding, Layout, Level, Outcome};
+use crate::model::{CommitStage, Exception, Finding, Layout, Level, Outcome};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Problem {
@@ -41,7 +41,7 @@ impl Problem {
         let level = if self.refuses { Level::Deny } else { Level::Warn };
         let exception = if self.rule == FORBID.name { Exception::Entry } else { Exception::Rule };
         let finding = Finding::new(level, self.rule, self.place(), &self.complaint);
-        finding.exception(exception).layout(Layout::CommitProblem)
+        finding.exception(exception).layout(Layout::CommitProblem(CommitStage::Planned))
     }
 }
 

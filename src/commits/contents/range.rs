@@ -1,106 +1,96 @@
 //! Judges commits that have been made, many at a time.
 
-use std::sync::mpsc;
-use std::thread;
-
 use anyhow::{Result, ensure};
 use git2::{Commit, Repository};
 
-use super::additions::{AskGit, Checks};
-use super::{CommitFiles, Judge, Problem, companions, in_all};
-use crate::git::{self, CommitDiffs, Objections, StagedFile};
+use super::additions::Checks;
+use super::versions::Versions;
+use super::{Judge, Problem, companions, in_all};
+use crate::git::{self, ChangedFile, CommitDiffs, Index, Objections};
 
-/// git works on the next commits while we read the files of these. Each run has to start anew.
-const RUNS: usize = 8;
-/// More names than this might not fit on a command line.
-const MAX_NAMED_PATHS: usize = 50;
+/// Bounds what one run of git prints.
+const COMMITS_AT_ONCE: usize = 500;
 
 impl Judge<'_> {
     /// The problems of each of `commits`.
     pub fn commits(self, repository: &Repository, commits: &[Commit]) -> Result<Vec<Vec<Problem>>> {
         git::trust_object_ids();
-        let checkout = git::work_tree(repository)?;
-        let rules = git::whitespace_rules(repository)?;
-        let range = Range { checks: Checks::new(self)?, judge: self, repository, rules: &rules };
-        let ids: Vec<_> = commits.iter().map(|commit| commit.id().to_string()).collect();
-        let per_run = commits.len().div_ceil(RUNS).clamp(25, 1_000);
-        let runs =
-            || ids.chunks(per_run).map(|commits| CommitDiffs { checkout, commits, paths: &[] });
-        thread::scope(|scope| {
-            let (send_files, files) = mpsc::sync_channel(1);
-            let (send_objections, objections) = mpsc::sync_channel(1);
-            let (runs, rules) = (&runs, &rules);
-            scope.spawn(move || runs().all(|run| send_files.send(run.files()).is_ok()));
-            scope.spawn(move || {
-                runs().all(|run| send_objections.send(run.objections(rules)).is_ok())
-            });
-            let mut problems = Vec::new();
-            for (commits, (files, objections)) in
-                commits.chunks(per_run).zip(files.into_iter().zip(objections))
-            {
-                for (commit, (files, objections)) in
-                    commits.iter().zip(files?.into_iter().zip(objections?))
-                {
-                    problems.push(match commit.parent_count() {
-                        0 | 1 => range.commit(commit, &files, &objections)?,
-                        _ => range.merge(commit, &files)?,
-                    });
-                }
+        let index = Index::of(git::work_tree(repository)?, repository);
+        let (checks, versions) = (Checks::new(self, repository)?, Versions::of(&index)?);
+        let range = Range { judge: self, checks, versions, repository };
+        let mut all = Vec::new();
+        for commits in commits.chunks(COMMITS_AT_ONCE) {
+            let ids = Vec::from_iter(commits.iter().map(|commit| commit.id().to_string()));
+            let diffs = CommitDiffs { repository, commits: &ids, pathspecs: &[] };
+            let files = diffs.files()?;
+            let added = range.additions(diffs, &files)?;
+            for ((commit, files), added) in commits.iter().zip(&files).zip(added) {
+                all.push(match commit.parent_count() {
+                    0 | 1 => [added, range.companions(commit, files)?].concat(),
+                    _ => range.merge(commit, files)?,
+                });
             }
-            Ok(problems)
-        })
+        }
+        Ok(all)
     }
 }
 
 struct Range<'a> {
     judge: Judge<'a>,
     checks: Checks<'a>,
+    versions: Versions<'a>,
     repository: &'a Repository,
-    rules: &'a str,
 }
 
 impl Range<'_> {
-    fn commit(
+    /// For each of `diffs`, whose `files` these are. git checks only the commits that look wrong.
+    fn additions(
         &self,
-        commit: &Commit,
-        files: &[StagedFile],
-        objections: &Objections,
-    ) -> Result<Vec<Problem>> {
-        let changes = self.changes(files)?;
-        let all_paths = || {
-            let git = git::command(changes.checkout)?.args(["ls-tree", "-r", "-z", "--name-only"]);
-            git::records(git.args([commit.id().to_string()]))
+        diffs: CommitDiffs,
+        files: &[Vec<ChangedFile>],
+    ) -> Result<Vec<Vec<Problem>>> {
+        let Self { checks, versions, .. } = self;
+        for file in files.iter().flatten() {
+            let is_here = file.new.is_none_or(|blob| versions.has(blob));
+            ensure!(is_here, "a version of {} is missing from the repository", file.path);
+        }
+        let doubtful = files.iter().map(|files| checks.doubtful(versions, files));
+        let doubtful: Vec<_> = doubtful.collect::<Result<_>>()?;
+        let to_check = diffs.commits.iter().zip(&doubtful).filter(|(_, files)| !files.is_empty());
+        let commits = Vec::from_iter(to_check.map(|(commit, _)| commit.clone()));
+        let mut objections = Vec::new().into_iter();
+        if !commits.is_empty() && self.judge.options.is_some() {
+            objections = CommitDiffs { commits: &commits, ..diffs }.objections()?.into_iter();
+        }
+        let problems = |files: Vec<_>| {
+            let objections = if files.is_empty() { None } else { objections.next() };
+            checks.problems(
+                versions,
+                files.into_iter(),
+                &objections.unwrap_or_else(Objections::new),
+            )
         };
-        let mut problems =
-            self.checks.problems(&changes, AskGit::Always, || Ok(objections.clone()))?;
-        problems.extend(companions::problems(self.judge.options, &changes, all_paths)?);
-        Ok(problems)
+        doubtful.into_iter().map(problems).collect()
+    }
+
+    fn companions(&self, commit: &Commit, files: &[ChangedFile]) -> Result<Vec<Problem>> {
+        let Some(options) = self.judge.options else { return Ok(Vec::new()) };
+        companions::problems(options, &self.versions, files, || {
+            let git = git::command(git::work_tree(self.repository)?)?;
+            git::records(git.args(["ls-tree", "-r", "-z", "--name-only", &commit.id().to_string()]))
+        })
     }
 
     /// `mixed` are the files that it took from no one parent.
-    fn merge(&self, merge: &Commit, mixed: &[StagedFile]) -> Result<Vec<Problem>> {
+    fn merge(&self, merge: &Commit, mixed: &[ChangedFile]) -> Result<Vec<Problem>> {
         if mixed.is_empty() {
             return Ok(Vec::new());
         }
-        let pairs: Vec<_> =
-            merge.parent_ids().map(|parent| format!("{} {parent}", merge.id())).collect();
-        let paths: Vec<_> = mixed.iter().map(|file| file.path.as_str()).collect();
-        let paths = if paths.len() > MAX_NAMED_PATHS { &[] } else { &*paths };
-        let diffs =
-            CommitDiffs { checkout: git::work_tree(self.repository)?, commits: &pairs, paths };
-        let sides = diffs.files()?.into_iter().zip(diffs.objections(self.rules)?);
-        let sides = sides.map(|(files, objections)| {
-            self.checks.problems(&self.changes(&files)?, AskGit::Always, || Ok(objections.clone()))
-        });
-        Ok(in_all(sides.collect::<Result<_>>()?))
-    }
-
-    fn changes<'a>(&'a self, files: &'a [StagedFile]) -> Result<CommitFiles<'a>> {
-        let (repository, objects) = (self.repository, self.repository.odb()?);
-        for file in files {
-            let is_here = file.new.is_none_or(|blob| objects.exists(blob));
-            ensure!(is_here, "a version of {} is missing from the repository", file.path);
-        }
-        Ok(CommitFiles { checkout: git::work_tree(repository)?, repository, objects, files })
+        let pairs =
+            Vec::from_iter(merge.parent_ids().map(|parent| format!("{} {parent}", merge.id())));
+        let pathspecs = git::literal_pathspecs(mixed.iter().flat_map(ChangedFile::paths));
+        let pathspecs = &pathspecs.unwrap_or_default();
+        let diffs = CommitDiffs { repository: self.repository, commits: &pairs, pathspecs };
+        Ok(in_all(self.additions(diffs, &diffs.files()?)?))
     }
 }

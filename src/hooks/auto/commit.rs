@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
+use git2::Repository;
 
 use super::{EXCLUDE, at_rest, authors, eligible, left_alone, names_of, wait_for_turn};
 use crate::commits::{contents, message};
 use crate::git;
 use crate::hooks::{Context, Hook};
 use crate::model::{Level, Outcome, Tool, Trigger};
-use crate::policy::branches;
-use crate::policy::{Kind, Opt};
+use crate::policy::{Kind, Opt, branches};
 use crate::store::{Authors, Coverage, Difference, State, Step, Uncommitted};
 use crate::text;
 use crate::wording::{self, Reader};
@@ -38,8 +37,6 @@ const MESSAGE: Opt = Opt::new(
     Kind::Text,
     "The commit message, where `{files}` names the files. If unset, one that commit-lint accepts",
 );
-
-const DEADLINE: Duration = Duration::from_secs(300);
 
 fn run(cx: &Context) -> Result<Outcome> {
     if cx.turn_is_over() {
@@ -123,11 +120,27 @@ fn commit_files(
         let judged = wording::reply(judged, cx.policy, Reader::Person);
         ensure!(judged.decision != Some(Level::Deny), judged.reasons.concat());
         outcome.notices = judged.notices;
-        commit(checkout, &own, &message(cx, &own)?)?;
+        git::commit_only(&repository, &names_of(&own), &message(cx, &own)?)?;
+        // Without the record, the commit is only missing from the history.
+        let _ = record(cx, &repository, checkout, &branch);
         let made = git::recent_commits(&repository, 1).into_iter();
         outcome.notices.extend(made.map(|it| format!("committed {} {}", it.short_id, it.subject)));
     }
     Ok(outcome.and(left_alone(cx, &shared)))
+}
+
+fn record(cx: &Context, repository: &Repository, checkout: &Path, branch: &str) -> Result<u64> {
+    let commit = repository.find_commit(git::resolve(repository, "HEAD").context("no commit")?)?;
+    let subject = String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default());
+    let step = Step {
+        agent: cx.event.agent.id.to_owned(),
+        session: cx.event.session_id.clone(),
+        tool: HOOK.name.to_owned(),
+        command: Some(format!("{}: {subject}", HOOK.name)),
+        checkout: checkout.to_owned().into(),
+        ..Step::default()
+    };
+    cx.store()?.record_commit(step, branch, &commit)
 }
 
 fn message(cx: &Context, changes: &[Uncommitted]) -> Result<String> {
@@ -154,31 +167,4 @@ fn message(cx: &Context, changes: &[Uncommitted]) -> Result<String> {
         ensure!(problems.is_empty(), "commit-lint refuses the message: {}", problems.join(" "));
     }
     Ok(message)
-}
-
-/// `git commit --only` changes the index and the branch together, or neither.
-fn commit(checkout: &Path, changes: &[Uncommitted], message: &str) -> Result<()> {
-    let on = |paths: &[String], arguments: &[&str]| -> Result<_> {
-        let pathspecs: Vec<_> = paths.iter().map(|path| format!(":(literal){path}")).collect();
-        let git = git::command(checkout)?.args(arguments);
-        Ok(git.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).input(pathspecs.join("\0")))
-    };
-    let (all, new) = (
-        names_of(changes),
-        names_of(changes.iter().filter(|it| it.difference == Difference::Untracked)),
-    );
-    let committed = git::changing_index(checkout, &all, || {
-        if !new.is_empty() {
-            git::output(on(&new, &["add", "--intent-to-add", "--sparse"])?)?;
-        }
-        let commit = on(&all, &["commit", "--quiet", "--only", "-m", message])?;
-        let finished = commit.timeout(DEADLINE).run()?;
-        let complaint = || text::clip(&finished.output(), 1500);
-        ensure!(finished.succeeded(), "git refused:\n{}", complaint());
-        Ok(())
-    });
-    if committed.is_err() && !new.is_empty() {
-        on(&new, &["rm", "--cached", "--quiet", "--force", "--sparse"])?.run()?;
-    }
-    committed
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::shell::{Access, Effect, Origin, Script};
 use crate::{files, paths};
 
-/// Each costs a process. Later ones are judged as they are on disk.
+/// Each costs a process. Later ones are judged once they are committed.
 pub const MAX_WRITTEN_FILES: usize = 100;
 
 /// What the commands before a given one do to files, as far as that can be known.

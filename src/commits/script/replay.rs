@@ -11,7 +11,8 @@ use git2::{AttrCheckFlags, Repository};
 
 use super::earlier::{EarlierWrites, MAX_WRITTEN_FILES};
 use crate::commits::contents::{self, Problem};
-use crate::git::{self, Index, Scratch};
+use crate::git::{self, Index};
+use crate::process::Job;
 use crate::shell::{Git, ParsedOptions, Script, Word};
 use crate::{files, paths};
 
@@ -19,9 +20,8 @@ const ADD: &str =
     "A|all u|update f|force n|dry-run N|intent-to-add no-ignore-removal chmod= pathspec-from-file=";
 
 pub struct Replay<'a> {
-    real: Index<'a>,
-    /// Made when a command first changes the index.
-    scratch: Option<Scratch<'a>>,
+    /// It becomes a copy when a command first changes it.
+    pub index: Index<'a>,
     script: &'a Script,
     size_limit: u64,
     /// Files that were not staged on the copy, since that could take long.
@@ -43,12 +43,8 @@ impl<'a> Replay<'a> {
         script: &'a Script,
         size_limit: u64,
     ) -> Self {
-        let real = Index::of(checkout, repository);
-        Self { real, scratch: None, script, size_limit, unplayed: BTreeMap::new() }
-    }
-
-    pub fn index(&self) -> &Index<'a> {
-        self.scratch.as_ref().map_or(&self.real, |scratch| &scratch.index)
+        let index = Index::of(checkout, repository);
+        Self { index, script, size_limit, unplayed: BTreeMap::new() }
     }
 
     pub fn unplayed(self) -> impl Iterator<Item = Problem> {
@@ -86,14 +82,6 @@ impl<'a> Replay<'a> {
         Ok(Vec::new())
     }
 
-    fn start_scratch(&mut self) -> Result<&Scratch<'a>> {
-        let scratch = match self.scratch.take() {
-            Some(scratch) => scratch,
-            None => Scratch::copy_of(self.real.checkout, self.real.repository)?,
-        };
-        Ok(self.scratch.insert(scratch))
-    }
-
     fn unstage(&mut self, dir: &Path, git: &Git, command: &[&str]) -> Result<()> {
         let options = ParsedOptions::read(&git.args, "S|staged s|source= soft n|dry-run p|patch");
         let operands = options.operands.iter().copied().filter(|word| word.text != "HEAD");
@@ -105,11 +93,11 @@ impl<'a> Replay<'a> {
         if has_no_effect || named.is_empty() {
             return Ok(());
         }
-        let index = &self.start_scratch()?.index;
+        self.index.detach()?;
         // If it fails here it fails for real, and unstages nothing.
-        index.git(dir)?.args(command).args(["--"]).args(&named).run()?;
+        self.index.git(dir)?.args(command).args(["--"]).args(&named).run()?;
         if !self.unplayed.is_empty() {
-            for path in list(self.index(), dir, &["--cached", "--others"], &named)? {
+            for path in list(self.index.git(dir)?, &["--cached", "--others"], &named)? {
                 self.unplayed.remove(&path);
             }
         }
@@ -117,23 +105,20 @@ impl<'a> Replay<'a> {
     }
 
     fn add(&mut self, dir: &Path, pathspecs: &[String], staging: Staging, at: usize) -> Result<()> {
-        self.start_scratch()?;
+        self.index.detach()?;
         let flags: &[&str] = match staging {
             Staging::Tracked => &["--modified"],
             Staging::Untracked => &["--modified", "--others", "--exclude-standard"],
             Staging::Ignored => &["--modified", "--others"],
         };
-        let changed = list(self.index(), dir, flags, pathspecs)?;
+        let changed = list(self.index.git(dir)?, flags, pathspecs)?;
         let earlier = EarlierWrites::new(self.script, at);
-        let checkout = self.real.checkout;
+        let checkout = self.index.checkout;
         let (deleted, mut kept): (Vec<_>, _) =
             changed.into_iter().partition(|path| earlier.deletes(&checkout.join(path)));
         kept.retain(|path| !self.set_aside_if_oversized(path));
-        git::stage(self.index().git(checkout)?, &kept)?;
-        if !deleted.is_empty() {
-            let remove = ["update-index", "--force-remove", "-z", "--stdin"];
-            git::output(self.index().git(checkout)?.args(remove).input(deleted.join("\0")))?;
-        }
+        self.index.stage_lazily(kept)?;
+        git::update_index(self.index.git(checkout)?, &["--force-remove"], &deleted)?;
         if let Some(path) = earlier.left_out.as_ref().and_then(|it| paths::within(it, checkout)) {
             let complaint = format!(
                 "not checked, nor any later file: the line writes more than {MAX_WRITTEN_FILES}. \
@@ -145,7 +130,7 @@ impl<'a> Replay<'a> {
     }
 
     fn set_aside_if_oversized(&mut self, path: &str) -> bool {
-        let Index { checkout, repository, .. } = self.real;
+        let Index { checkout, repository, .. } = self.index;
         let size = checkout.join(path).symlink_metadata().map_or(0, |file| file.len());
         if size <= files::MAX_FILE_MIB << 20 {
             return false;
@@ -161,13 +146,13 @@ impl<'a> Replay<'a> {
 
     /// Stages the files that the line has written by now, none of which is on disk yet.
     fn add_written(
-        &mut self,
+        &self,
         earlier: &EarlierWrites,
         dir: &Path,
         pathspecs: &[String],
         staging: Staging,
     ) -> Result<()> {
-        let Index { checkout, repository, .. } = self.real;
+        let Index { checkout, repository, .. } = self.index;
         let in_checkout =
             |(path, content)| Some((paths::within(&paths::real(path), checkout)?, content));
         let written = earlier.written.iter().map(|(path, content)| (path.as_path(), content));
@@ -175,8 +160,7 @@ impl<'a> Replay<'a> {
         if written.is_empty() {
             return Ok(());
         }
-        let scratch = self.start_scratch()?;
-        let tracked: HashSet<_> = scratch.index.paths()?.into_iter().collect();
+        let tracked: HashSet<_> = self.index.paths()?.into_iter().collect();
         let is_staged = |path: &str| match staging {
             _ if tracked.contains(path) => true,
             Staging::Untracked => !git::is_ignored(repository, &checkout.join(path)),
@@ -185,30 +169,24 @@ impl<'a> Replay<'a> {
         let mut entries = Vec::new();
         for (path, content) in written.iter().filter(|(path, _)| is_staged(path)) {
             let store =
-                scratch.index.git(checkout)?.args(["hash-object", "-w", "--stdin", "--path", path]);
+                self.index.git(checkout)?.args(["hash-object", "-w", "--stdin", "--path", path]);
             let id = git::output(store.input(content.as_slice()))?;
             entries.push(format!("100644 {}\t{path}", String::from_utf8_lossy(&id).trim()));
         }
         // An index of these files alone lets git say which of them the pathspecs cover.
-        let candidates = scratch.sibling()?;
-        enter(&candidates, &entries)?;
-        enter(&scratch.index, &list(&candidates, dir, &["--stage"], pathspecs)?)
+        let folder = tempfile::tempdir()?;
+        let on_candidates = |dir| {
+            anyhow::Ok(self.index.git(dir)?.env("GIT_INDEX_FILE", folder.path().join("index")))
+        };
+        git::set_entries(on_candidates(checkout)?, &entries)?;
+        let covered = list(on_candidates(dir)?, &["--stage"], pathspecs)?;
+        git::set_entries(self.index.git(checkout)?, &covered)
     }
 }
 
-fn list(
-    index: &Index,
-    dir: &Path,
-    selection: &[&str],
-    pathspecs: &[String],
-) -> Result<Vec<String>> {
-    let git = index.git(dir)?.args(["ls-files", "-z", "--full-name"]).args(selection).args(["--"]);
+fn list(git: Job, selection: &[&str], pathspecs: &[String]) -> Result<Vec<String>> {
+    let git = git.args(["ls-files", "-z", "--full-name"]).args(selection).args(["--"]);
     git::records(git.args(pathspecs).args(pathspecs.is_empty().then_some(":/")))
-}
-
-fn enter(index: &Index, entries: &[String]) -> Result<()> {
-    let git = index.git(index.checkout)?.args(["update-index", "-z", "--index-info"]);
-    git::output(git.input(entries.join("\0"))).map(drop)
 }
 
 fn pathspecs<'a>(dir: &Path, words: impl IntoIterator<Item = &'a Word>) -> Vec<String> {

@@ -1,0 +1,85 @@
+//! Command lines whose commits hold more than can be worked out beforehand.
+
+use std::collections::HashSet;
+
+use super::{Plan, folder_of};
+use crate::model::{Finding, Level};
+use crate::project::Project;
+use crate::shell::{Access, Command, Effect, Origin};
+use crate::{paths, store, text};
+
+pub const UNCHECKED_PUSH: &str = "unchecked-push";
+
+/// After these, a commit may hold text that is nowhere to be seen now.
+const GIT_BRINGS_TEXT: &[&str] = &["init", "clone", "stash", "apply", "am"];
+const ADD_NO_TEXT: &[&str] = &["mkdir", "rmdir", "rm", "touch", "chmod"];
+const COPY_TEXT: &[&str] = &["cp", "mv", "tee"];
+const FORMATTING: &[&str] = &["fmt", "format", "prettier", "gofmt", "rustfmt", "black"];
+
+impl Plan<'_> {
+    /// Whether anything comes before the last commit but looking and plain staging.
+    pub fn may_commit_more(&self) -> bool {
+        let Some(last) = self.commits.last() else { return false };
+        let is_plain = |command: &Command| match command.git() {
+            Some(git) if matches!(&*git.subcommand, "add" | "commit") => {
+                folder_of(command).is_some()
+            }
+            _ => store::only_looks(command),
+        };
+        let changes = |effect: &Effect| effect.command < *last && effect.kind.changes_content();
+        !self.script.commands[..=*last].iter().all(is_plain)
+            || self.script.effects.iter().any(changes)
+    }
+
+    /// No hook runs between a commit and a push in one line, and a push cannot be taken back.
+    pub(super) fn unchecked_push(&self, project: &Project) -> Option<Finding> {
+        let push = self.pushes.last()?;
+        let commit = self.commits.iter().rfind(|at| *at < push)?;
+        let is_inside = |effect: &&Effect| {
+            effect.path.as_ref().is_none_or(|path| project.checkout_of(path).is_some())
+        };
+        let writes = self.script.effects.iter().filter(|it| it.kind == Access::Write);
+        let writers: HashSet<_> =
+            writes.filter(|it| !is_foreseen(it)).filter(is_inside).map(|it| it.command).collect();
+        let commands = &self.script.commands;
+        let brings_text = |at: &usize| {
+            let (command, program) = (&commands[*at], commands[*at].program.as_str());
+            let only_wraps = commands[at + 1].wrapped && !command.wrapped && !command.inline;
+            match command.git() {
+                Some(git) if GIT_BRINGS_TEXT.contains(&&*git.subcommand) => true,
+                _ if only_wraps || store::only_looks(command) || COPY_TEXT.contains(&program) => {
+                    writers.contains(at)
+                }
+                Some(_) => false,
+                None => {
+                    !(ADD_NO_TEXT.contains(&program)
+                        || store::runs_checks(command)
+                        || formats(command))
+                }
+            }
+        };
+        let cause = text::excerpt(&commands[(0..*commit).find(brings_text)?].to_string(), 60);
+        let reason = format!(
+            "would publish a commit that nothing has searched for secrets, since `{cause}` may \
+             change files first"
+        );
+        let finding = Finding::new(Level::Deny, UNCHECKED_PUSH, "the push", reason);
+        Some(
+            finding
+                .instead("Run the same command without the push, then push in a step of its own."),
+        )
+    }
+}
+
+fn is_foreseen(write: &Effect) -> bool {
+    let is_known = write.content.as_ref().is_some_and(|content| match &content.origin {
+        Origin::File(source) => source.is_file(),
+        _ => content.known,
+    });
+    is_known && write.path.as_ref().is_some_and(|path| !paths::is_folder(path))
+}
+
+fn formats(command: &Command) -> bool {
+    let arguments = command.args.iter().take(2).map(|word| word.text.as_str());
+    arguments.chain([command.program.as_str()]).any(|word| FORMATTING.contains(&word))
+}
