@@ -48,13 +48,9 @@ impl<'a> Checks<'a> {
             }
             let (old, new) =
                 (LazyCell::new(|| versions.before(file)), additions_of(versions, file));
-            let adds_suspect_line = || -> Result<bool> {
-                Ok(new.is_too_large_to_read()
-                    || (new.text.lines().any(is_suspect)
-                        && !added_lines(&old.text, &new.text, is_suspect)?.is_empty()))
-            };
+            let may_object = || new.is_too_large_to_read() || adds_suspect_line(&old, &new);
             Ok(!self.of_file(versions, file, &old, &new, &[])?.is_empty()
-                || (self.judge.options.is_some() && adds_suspect_line()?))
+                || (self.judge.options.is_some() && may_object()))
         };
         let verdicts = files.iter().map(|file| Ok(is_doubtful(file)?.then_some(file)));
         verdicts.filter_map(Result::transpose).collect()
@@ -122,6 +118,16 @@ impl<'a> Checks<'a> {
 /// The new version, unless the file is only renamed or gets another mode.
 fn additions_of(versions: &Versions, file: &ChangedFile) -> Version {
     if file.old == file.new { Version::default() } else { versions.after(file) }
+}
+
+/// Comparing just those lines costs far less than a diff.
+fn adds_suspect_line(old: &LazyCell<Version, impl FnOnce() -> Version>, new: &Version) -> bool {
+    let mut suspects = new.text.lines().filter(|line| is_suspect(line)).peekable();
+    if suspects.peek().is_none() {
+        return false;
+    }
+    let mut old_lines = old.text.lines();
+    !suspects.all(|line| old_lines.any(|old| old == line))
 }
 
 /// Whether git, with its usual rules, could object to the line.
