@@ -202,8 +202,8 @@ impl Wording<'_> {
         let exception =
             self.ways_to_lift(&findings).map(|it| format!("To make an exception, {it}."));
         let (what, remedy) = match stage {
-            CommitStage::Pushing => ("push", REWRITE),
-            _ => ("commit", "Fix this in a step of its own, then commit again."),
+            CommitStage::Pushing => ("push", format!("{REWRITE} Then push in a step of its own.")),
+            _ => ("commit", "Fix this in a step of its own, then commit again.".to_owned()),
         };
         let (advice, notice) = match self.reader {
             Reader::Person => (exception.unwrap_or_default(), None),

@@ -107,7 +107,10 @@ pub fn large_commit(programs: &Programs) {
         "commit-check on 100,000 files of which 10,000 changed, against the commands that it checks:\n"
     );
     let rows = [
-        "`git commit -a`", "`git add -A && git commit`", "`git commit`", "As git's pre-commit hook",
+        "`git commit -a`, against `git add -A` alone",
+        "`git add -A && git commit`",
+        "`git commit`",
+        "As git's pre-commit hook",
     ];
     print_table(rows, |round| {
         change(&scratch, SIZE, round);
@@ -117,10 +120,9 @@ pub fn large_commit(programs: &Programs) {
         let (plain, staged) =
             (check(&[], &scratch.bash("git commit -m x")), check(&["--staged"], ""));
         let commit = shell(&scratch, "git commit -m x");
-        // `git commit -a` does the work of both, less the search for new files.
         let both =
             Cost { wall: add.wall + commit.wall, processor: add.processor + commit.processor };
-        [[all, both], [added, both], [plain, commit], [staged, commit]]
+        [[all, add], [added, both], [plain, commit], [staged, commit]]
     });
 }
 

@@ -3,26 +3,29 @@
 mod attributes;
 mod commit;
 mod diff;
+mod ignore;
 mod index;
 mod range;
+mod refs;
+mod staging;
 mod status;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 pub use attributes::TextSettings;
 pub use commit::commit_only;
 pub use diff::{ChangedFile, Comparison, Objection, Objections, Renames};
-use git2::{ErrorCode, Oid, Repository};
+use git2::{ErrorCode, Repository};
+pub use ignore::{exclude, is_ignored};
 pub use index::Index;
 pub use range::{CommitDiffs, commits_in, latest_commits};
+pub use refs::{CommitSummary, branch, recent_commits, resolve};
+pub use staging::{changing_index, set_entries, stage, update_index};
 pub use status::{Status, StatusEntry, status};
 
-use crate::process::{self, Job, TimedOut};
-use crate::project;
-use crate::text;
-use crate::{files, paths};
+use crate::process::{self, Job};
+use crate::{paths, project, text};
 
 /// `git`, ready to run in `folder`. It takes no lock that it can do without.
 pub fn command(folder: &Path) -> Result<Job> {
@@ -46,32 +49,6 @@ pub fn records(command: Job) -> Result<Vec<String>> {
     Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(str::to_owned).collect())
 }
 
-/// Has `git` stage exactly `paths` as they are on disk. No name is read as a pattern.
-pub fn stage(git: Job, paths: &[String]) -> Result<()> {
-    update_index(git, &[], paths)
-}
-
-/// As [`stage`], with further `options` of `git update-index`.
-pub fn update_index(git: Job, options: &[&str], paths: &[String]) -> Result<()> {
-    let git = git.args(["update-index", "--add", "--remove", "--replace"]).args(options);
-    // A file must go before the files of a folder that has taken its place.
-    let mut paths = paths.to_vec();
-    paths.sort_unstable();
-    feed(git.args(["-z", "--stdin"]), &paths)
-}
-
-/// Each of `entries` is as `git ls-files --stage` prints it.
-pub fn set_entries(git: Job, entries: &[String]) -> Result<()> {
-    feed(git.args(["update-index", "-z", "--index-info"]), entries)
-}
-
-fn feed(git: Job, records: &[String]) -> Result<()> {
-    if !records.is_empty() {
-        output(git.input(records.join("\0")))?;
-    }
-    Ok(())
-}
-
 /// Pathspecs for `paths`, which start from the checkout's root. `None` if they cannot all be named.
 pub fn literal_pathspecs<'a>(paths: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
     // A command line on Windows holds 32,767 characters.
@@ -80,32 +57,6 @@ pub fn literal_pathspecs<'a>(paths: impl Iterator<Item = &'a str>) -> Option<Vec
     let fits = pathspecs.iter().map(|it| it.len() + 3).sum::<usize>() <= MAX_LENGTH;
     let is_exact = !pathspecs.iter().any(|it| it.contains(char::REPLACEMENT_CHARACTER));
     (fits && is_exact).then_some(pathspecs)
-}
-
-/// Runs git commands that store `paths` and lock the index of `checkout`.
-pub fn changing_index<T>(
-    checkout: &Path,
-    paths: &[String],
-    commands: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    const ROOM_FOR_TREES_AND_REFS: u64 = 64 << 10;
-    let folder = project::git_folder(checkout);
-    let size = |file: PathBuf| file.metadata().map_or(0, |it| it.len());
-    let (index, lock) = (size(folder.join("index")), folder.join("index.lock"));
-    // On a full disk git would leave half an object behind, and a step could not be taken back.
-    let _room_to_undo = files::reserve_room(&folder, index)?;
-    let objects: u64 = paths.iter().map(|path| size(checkout.join(path))).sum();
-    files::reserve_room(&folder, objects + index + ROOM_FOR_TREES_AND_REFS)?;
-    // An editor's `git status` may hold the lock for a moment, and git would give up at once.
-    for _ in (0..40).take_while(|_| lock.exists()) {
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    commands().inspect_err(|error| {
-        // Only Windows stops git without a chance to give the lock back.
-        if cfg!(windows) && error.is::<TimedOut>() {
-            let _ = std::fs::remove_file(&lock);
-        }
-    })
 }
 
 /// The repository that holds `folder`, whoever owns it.
@@ -138,17 +89,6 @@ pub fn trust_object_ids() {
 
 pub fn work_tree(repository: &Repository) -> Result<&Path> {
     repository.workdir().context("this repository has no work tree")
-}
-
-/// Whether an ignore rule covers `file`, which lies in the repository's work tree.
-pub fn is_ignored(repository: &Repository, file: &Path) -> bool {
-    let Some(root) = repository.workdir() else { return false };
-    let Some(relative) = paths::within(file, root) else { return false };
-    let above = Path::new(&relative).ancestors().map(|above| root.join(above).join(".gitignore"));
-    let mut lists = above
-        .chain([repository.commondir().join("info/exclude")])
-        .chain(in_home([".config/git/ignore"]));
-    !lists.any(|list| is_pipe(&list)) && repository.is_path_ignored(&relative).unwrap_or(false)
 }
 
 /// Whether this path below `.git` is git's own, and not what another tool keeps there.
@@ -186,66 +126,4 @@ fn is_pipe(_: &Path) -> bool {
 
 fn in_home<const N: usize>(names: [&str; N]) -> impl Iterator<Item = PathBuf> {
     std::env::home_dir().into_iter().flat_map(move |home| names.map(|name| home.join(name)))
-}
-
-/// The branch that is checked out, even if it has no commit yet. `None` with a detached HEAD.
-pub fn branch(repository: &Repository) -> Option<String> {
-    let name = match repository.find_reference("HEAD") {
-        Ok(head) => String::from_utf8_lossy(head.symbolic_target_bytes()?).into_owned(),
-        Err(_) => ask_about_refs(repository, &["symbolic-ref", "HEAD"])?,
-    };
-    Some(name.strip_prefix("refs/heads/")?.to_owned())
-}
-
-/// The object that a revision such as `HEAD` or `v1^` names.
-pub fn resolve(repository: &Repository, revision: &str) -> Option<Oid> {
-    let found = repository.revparse_single(revision).ok().or_else(|| {
-        repository.find_reference("HEAD").err()?;
-        let id =
-            ask_about_refs(repository, &["rev-parse", "--verify", "--end-of-options", revision]);
-        repository.revparse_single(&id?).ok()
-    });
-    Some(found?.id())
-}
-
-/// libgit2 cannot read refs from a reftable on Windows.
-fn ask_about_refs(repository: &Repository, arguments: &[&str]) -> Option<String> {
-    let answer = output(command(repository.workdir()?).ok()?.args(arguments)).ok()?;
-    Some(String::from_utf8_lossy(&answer).trim_end().to_owned())
-}
-
-pub struct CommitSummary {
-    pub short_id: String,
-    pub subject: String,
-}
-
-/// The latest commits along first parents, newest first.
-pub fn recent_commits(repository: &Repository, count: usize) -> Vec<CommitSummary> {
-    let head = resolve(repository, "HEAD").and_then(|id| repository.find_commit(id).ok());
-    std::iter::successors(head, |commit| commit.parent(0).ok())
-        .take(count)
-        .map(|commit| CommitSummary {
-            short_id: format!("{:.7}", commit.id().to_string()),
-            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
-        })
-        .collect()
-}
-
-/// Lists a personal file in `.git/info/exclude`, so that it is never committed by accident.
-/// `suffix` widens the entry: `*` covers rotated copies too.
-pub fn exclude(checkout: &Path, file: &Path, suffix: &str) -> Result<()> {
-    let Some(relative) = paths::within(file, checkout).filter(|_| project::is_checkout(checkout))
-    else {
-        return Ok(());
-    };
-    let escape = |text: String, special| text.replace(special, &format!("\\{special}"));
-    let entry = format!("/{}{suffix}", ['\\', '*', '?', '['].into_iter().fold(relative, escape));
-    // To git, the list is bytes in no encoding.
-    let list = project::common_git_folder(checkout).join("info/exclude");
-    let old = files::read(&list)?.unwrap_or_default();
-    if String::from_utf8_lossy(&old).lines().any(|line| line == entry) {
-        return Ok(());
-    }
-    let separator = if old.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };
-    files::replace(&list, &[old, format!("{separator}{entry}\n").into_bytes()].concat())
 }

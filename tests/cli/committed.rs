@@ -63,6 +63,14 @@ fn secrets_alone_reports_a_secret_however_it_got_there_and_nothing_else() {
 }
 
 #[test]
+fn with_checkpoints_a_secret_that_a_script_commits_by_itself_is_reported() {
+    let project = published("[secrets]\n[checkpoint]\n");
+    assert!(commit_through(&project, "./release.sh", "a \n").is_silent());
+    let reply = commit_through(&project, "./commit-all.sh", &github_token());
+    assert!(reply.for_person().contains("api.ts:1 in "), "{reply}");
+}
+
+#[test]
 fn a_command_that_fails_answers_for_its_own_commits_only() {
     let project = published("[commit-check]\n").file("earlier.ts", "a \n");
     project.commit("feat: earlier");
@@ -117,7 +125,7 @@ fn a_push_is_refused_while_its_history_holds_a_new_secret() {
                 "hookbelt {hook}: the push is refused:\n\
                  - api.ts:1 in ID: a GitHub token. Read it from the environment instead (rule: secret)\n\
                  Nothing was run. Rewrite the commit, as with `git commit --amend`: a later one would \
-                 leave this in the history."
+                 leave this in the history. Then push in a step of its own."
             )
         );
         project.write("api.ts", "process.env.TOKEN\n");

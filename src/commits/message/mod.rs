@@ -4,7 +4,7 @@ mod header;
 mod review;
 
 use header::Header;
-pub use review::review;
+pub use review::{Flaw, review};
 
 use crate::policy::{Kind, Opt, Options, Preset};
 use crate::text;
@@ -34,8 +34,7 @@ const FORBID_TRAILERS: Opt = Opt::new(
     "Trailers that must not appear, such as Co-Authored-By",
 );
 
-/// All that is wrong with `message`, each as `rule: what to do`.
-pub fn problems(options: &Options, message: &str) -> Vec<String> {
+pub fn problems(options: &Options, message: &str) -> Vec<Flaw> {
     review(options, message).problems
 }
 

@@ -1,5 +1,7 @@
 //! Everything that is wrong with one message, and the header that was meant.
 
+use std::fmt;
+
 use super::header::Header;
 use super::{FORBID_TRAILERS, MAX_LENGTH, SCOPES, SUBJECT_CASE, TYPES};
 use crate::policy::Options;
@@ -21,9 +23,27 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("performance", "perf"),
 ];
 
+/// One thing that is wrong with a message.
+pub struct Flaw {
+    pub rule: &'static str,
+    pub advice: String,
+}
+
+impl Flaw {
+    fn new(rule: &'static str, advice: impl Into<String>) -> Self {
+        Self { rule, advice: advice.into() }
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}: {}", self.rule, self.advice)
+    }
+}
+
 #[derive(Default)]
 pub struct Review {
-    pub problems: Vec<String>,
+    pub problems: Vec<Flaw>,
     /// The header with every problem put right, if that takes no guessing.
     pub corrected: Option<String>,
 }
@@ -38,10 +58,13 @@ pub fn review(options: &Options, message: &str) -> Review {
     let meant = read_and_correct(options, line, &mut problems).map(|header| header.to_string());
     let (length, max) = (line.chars().count() as u64, options.number(&MAX_LENGTH));
     if length > max && max > 0 {
-        problems.push(format!("max-length: the header has {length} characters, and {max} is the most; move detail to the body"));
+        let advice = format!(
+            "the header has {length} characters, and {max} is the most; move detail to the body"
+        );
+        problems.push(Flaw::new("max-length", advice));
     }
     if lines.clone().next().is_some_and(|second| !second.is_empty()) {
-        problems.push("format: a blank line must follow the header".into());
+        problems.push(Flaw::new("format", "a blank line must follow the header"));
     }
     for trailer in options.list(&FORBID_TRAILERS) {
         let trailer = trailer.trim_end_matches([':', ' ']);
@@ -49,14 +72,14 @@ pub fn review(options: &Options, message: &str) -> Review {
             line.split_once(':').is_some_and(|(it, _)| it.trim().eq_ignore_ascii_case(trailer))
         };
         if lines.clone().any(is_named) {
-            problems.push(format!("forbid-trailers: remove the `{trailer}` trailer"));
+            problems.push(Flaw::new("forbid-trailers", format!("remove the `{trailer}` trailer")));
         }
     }
     let fits = |header: &String| max == 0 || header.chars().count() as u64 <= max;
     Review { problems, corrected: meant.filter(|header| header != line && fits(header)) }
 }
 
-fn read_and_correct(options: &Options, line: &str, problems: &mut Vec<String>) -> Option<Header> {
+fn read_and_correct(options: &Options, line: &str, problems: &mut Vec<Flaw>) -> Option<Header> {
     let types = options.list(&TYPES);
     let written = Header::read(line);
     let mut header = match written {
@@ -65,9 +88,12 @@ fn read_and_correct(options: &Options, line: &str, problems: &mut Vec<String>) -
             header
         }
         None => {
-            problems.push(format!(
-                "format: start with `type: ` or `type(scope): `, where type is one of {}",
-                types.join(", ")
+            problems.push(Flaw::new(
+                "format",
+                format!(
+                    "start with `type: ` or `type(scope): `, where type is one of {}",
+                    types.join(", ")
+                ),
             ));
             let (first, rest) = line.trim().split_once(' ').unwrap_or((line, ""));
             match types.iter().find(|kind| !rest.is_empty() && kind.eq_ignore_ascii_case(first)) {
@@ -94,7 +120,7 @@ fn read_and_correct(options: &Options, line: &str, problems: &mut Vec<String>) -
     (is_certain && !header.subject.is_empty()).then_some(header)
 }
 
-fn punctuation_problem(line: &str, header: &Header) -> Option<String> {
+fn punctuation_problem(line: &str, header: &Header) -> Option<Flaw> {
     let written = line.strip_suffix(&header.subject).unwrap_or(line);
     let full_width = [
         ('：', "colon", ":"),
@@ -104,30 +130,32 @@ fn punctuation_problem(line: &str, header: &Header) -> Option<String> {
     ];
     if let Some((mark, name, plain)) = full_width.iter().find(|(mark, ..)| written.contains(*mark))
     {
-        return Some(format!("format: `{mark}` is a full-width {name}; write `{plain}`"));
+        return Some(Flaw::new(
+            "format",
+            format!("`{mark}` is a full-width {name}; write `{plain}`"),
+        ));
     }
     (written != header.prefix() && !header.subject.is_empty()).then(|| {
-        format!(
-            "format: write `{}`, with one space after the colon and none before",
-            header.prefix()
+        Flaw::new(
+            "format",
+            format!("write `{}`, with one space after the colon and none before", header.prefix()),
         )
     })
 }
 
 /// Returns whether `word` is now one of `choices`.
 fn correct_choice(
-    rule: &str,
+    rule: &'static str,
     word: &mut String,
     choices: &[&str],
-    problems: &mut Vec<String>,
+    problems: &mut Vec<Flaw>,
 ) -> bool {
     if choices.is_empty() || choices.contains(&word.as_str()) {
         return true;
     }
-    problems.push(format!(
-        "{rule}: `{}` is not one of {}",
-        text::excerpt(word, 40),
-        choices.join(", ")
+    problems.push(Flaw::new(
+        rule,
+        format!("`{}` is not one of {}", text::excerpt(word, 40), choices.join(", ")),
     ));
     let folded = text::excerpt(word, 40).to_lowercase();
     let synonym = SYNONYMS.iter().find(|(it, kind)| *it == folded && choices.contains(kind));
@@ -136,13 +164,13 @@ fn correct_choice(
     meant.map(|meant| *word = meant.to_owned()).is_some()
 }
 
-pub fn correct_subject(options: &Options, subject: &mut String, problems: &mut Vec<String>) {
+pub fn correct_subject(options: &Options, subject: &mut String, problems: &mut Vec<Flaw>) {
     if subject.ends_with(['.', '。', '．']) && !subject.ends_with("...") {
-        problems.push("full-stop: the subject must not end with a period".into());
+        problems.push(Flaw::new("full-stop", "the subject must not end with a period"));
         *subject = subject.trim_end_matches(['.', '。', '．', ' ']).to_owned();
     }
     let Some(first) = subject.chars().next() else {
-        return problems.push("subject: say what changed after the colon".into());
+        return problems.push(Flaw::new("subject", "say what changed after the colon"));
     };
     let rest = &subject[first.len_utf8()..];
     // `API` and `iOS` are spelt as they are, whatever the rule.
@@ -156,6 +184,6 @@ pub fn correct_subject(options: &Options, subject: &mut String, problems: &mut V
         }
         _ => return,
     };
-    problems.push(format!("subject-case: start the subject with {wanted} letter"));
+    problems.push(Flaw::new("subject-case", format!("start the subject with {wanted} letter")));
     *subject = first + rest;
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Context as _, Result, bail, ensure};
 use git2::Repository;
 
-use super::{EXCLUDE, at_rest, authors, eligible, left_alone, names_of, wait_for_turn};
-use crate::commits::{contents, message};
+use super::{EXCLUDE, authors, eligible, left_alone, lock_index, names_of, open_if_idle};
+use crate::commits::contents;
+use crate::commits::message::{self, Flaw};
 use crate::git;
 use crate::hooks::{Context, Hook};
 use crate::model::{Level, Outcome, Tool, Trigger};
@@ -65,7 +66,7 @@ fn finish_turn(cx: &Context) -> Result<Outcome> {
     if cx.so_far.check_failed {
         return Ok(refusal("a check failed".into()));
     }
-    let (_turn, store) = (wait_for_turn(cx), cx.store()?);
+    let (_lock, store) = (lock_index(cx), cx.store()?);
     let authors = authors(cx, &store);
     let by_checkout = eligible(cx, &authors, authors.steps().iter().flat_map(changed_files))?;
     let outcomes = by_checkout.iter().map(|(checkout, files)| {
@@ -86,7 +87,10 @@ fn changed_files(step: &Step) -> impl Iterator<Item = &Path> {
 }
 
 /// The agent's files, and those that must stay out. A command's changes go in together or not at all.
-fn sort(authors: &Authors, uncommitted: Vec<Uncommitted>) -> (Vec<Uncommitted>, Vec<Uncommitted>) {
+fn split_by_owner(
+    authors: &Authors,
+    uncommitted: Vec<Uncommitted>,
+) -> (Vec<Uncommitted>, Vec<Uncommitted>) {
     let shared: HashSet<_> =
         uncommitted.iter().filter(|it| !it.is_agents).map(|it| it.path.clone()).collect();
     let mut is_held_back = HashMap::new();
@@ -103,10 +107,10 @@ fn commit_files(
     checkout: &Path,
     files: &BTreeSet<&Path>,
 ) -> Result<Outcome> {
-    let (own, shared) = sort(authors, authors.uncommitted(checkout, files)?);
+    let (own, shared) = split_by_owner(authors, authors.uncommitted(checkout, files)?);
     let mut outcome = Outcome::pass();
     if !own.is_empty() {
-        let Some(repository) = at_rest(checkout) else {
+        let Some(repository) = open_if_idle(checkout) else {
             bail!("a merge, rebase or bisection is in progress")
         };
         let conflicts = git::output(git::command(checkout)?.args(["ls-files", "--unmerged"]))?;
@@ -120,7 +124,7 @@ fn commit_files(
         let judged = wording::reply(judged, cx.policy, Reader::Person);
         ensure!(judged.decision != Some(Level::Deny), judged.reasons.concat());
         outcome.notices = judged.notices;
-        git::commit_only(&repository, &names_of(&own), &message(cx, &own)?)?;
+        git::commit_only(&repository, &names_of(&own), &commit_message(cx, &own)?)?;
         // Without the record, the commit is only missing from the history.
         let _ = record(cx, &repository, checkout, &branch);
         let made = git::recent_commits(&repository, 1).into_iter();
@@ -143,27 +147,25 @@ fn record(cx: &Context, repository: &Repository, checkout: &Path, branch: &str) 
     cx.store()?.record_commit(step, branch, &commit)
 }
 
-fn message(cx: &Context, changes: &[Uncommitted]) -> Result<String> {
+fn commit_message(cx: &Context, changes: &[Uncommitted]) -> Result<String> {
     let lint = cx.policy.options(message::SECTION).map_err(Clone::clone)?;
-    let names = changes.iter().filter_map(|change| change.name.rsplit('/').next());
-    let names = text::some_of(names, 3);
+    let names = text::some_of(changes.iter().filter_map(|it| it.name.rsplit('/').next()), 3);
+    let all = |kinds: &[Difference]| changes.iter().all(|it| kinds.contains(&it.difference));
+    let verb = if all(&[Difference::Untracked, Difference::Added]) {
+        "add"
+    } else if all(&[Difference::Deleted]) {
+        "remove"
+    } else {
+        "update"
+    };
+    let kind = if changes.iter().all(|it| it.name.ends_with(".md")) { "docs" } else { "chore" };
     let message = match cx.options.text(&MESSAGE) {
         Some(template) => template.replace("{files}", &names),
-        None => {
-            let all =
-                |kinds: &[Difference]| changes.iter().all(|it| kinds.contains(&it.difference));
-            let verb = match () {
-                () if all(&[Difference::Untracked, Difference::Added]) => "add",
-                () if all(&[Difference::Deleted]) => "remove",
-                () => "update",
-            };
-            let kind =
-                if changes.iter().all(|it| it.name.ends_with(".md")) { "docs" } else { "chore" };
-            message::header(lint, kind, &format!("{verb} {names}"))
-        }
+        None => message::header(lint, kind, &format!("{verb} {names}")),
     };
     if cx.policy.is_on(message::SECTION) {
-        let problems = message::problems(lint, &message);
+        let problems =
+            Vec::from_iter(message::problems(lint, &message).iter().map(Flaw::to_string));
         ensure!(problems.is_empty(), "commit-lint refuses the message: {}", problems.join(" "));
     }
     Ok(message)

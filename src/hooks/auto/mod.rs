@@ -20,7 +20,7 @@ use crate::{git, project, state, text};
 const EXCLUDE: Opt = Opt::new("exclude", Kind::Patterns, "Paths to leave alone").adding_up();
 
 /// The repository at `checkout`, unless a merge, rebase or the like is in progress there.
-fn at_rest(checkout: &Path) -> Option<git2::Repository> {
+fn open_if_idle(checkout: &Path) -> Option<git2::Repository> {
     // A squash merge leaves nothing but its message to show for it.
     let is_squashing =
         |repository: &git2::Repository| repository.path().join("SQUASH_MSG").exists();
@@ -28,7 +28,7 @@ fn at_rest(checkout: &Path) -> Option<git2::Repository> {
 }
 
 /// git would give up at once if another of our calls held the index.
-fn wait_for_turn(cx: &Context) -> Option<File> {
+fn lock_index(cx: &Context) -> Option<File> {
     state::lock(("index", &cx.project.root)).ok()
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{EXCLUDE, at_rest, authors, eligible, left_alone, names_of, wait_for_turn};
+use super::{EXCLUDE, authors, eligible, left_alone, lock_index, names_of, open_if_idle};
 use crate::hooks::{Context, Hook};
 use crate::model::{Moment, Outcome, Tool, Trigger};
 use crate::{git, paths, text};
@@ -29,12 +29,12 @@ fn run(cx: &Context) -> Result<Outcome> {
 }
 
 fn stage(cx: &Context, edited: &[PathBuf]) -> Result<Outcome> {
-    let (_turn, store) = (wait_for_turn(cx), cx.store()?);
+    let (_lock, store) = (lock_index(cx), cx.store()?);
     let authors = authors(cx, &store);
     let edited: Vec<_> = edited.iter().map(|file| paths::real(file)).collect();
     let mut outcome = Outcome::pass();
     for (checkout, files) in eligible(cx, &authors, edited.iter().map(PathBuf::as_path))? {
-        if at_rest(&checkout).is_none() {
+        if open_if_idle(&checkout).is_none() {
             continue;
         }
         let uncommitted = authors.uncommitted(&checkout, &files)?.into_iter();

@@ -1,16 +1,18 @@
 //! `hookbelt check`: holds the commits of a pull request to the rules that the hooks enforce.
 
+mod report;
+
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches};
 use git2::{Commit, Repository};
-use serde::Serialize;
+use report::{Entry, Severity};
 
-use super::terminal::{BAD, BOLD, GOOD, WARN, paint, say};
+use super::terminal::{BAD, GOOD, paint, say};
 use super::{Subcommand, hook_flags, registered, setup};
 use crate::commits::contents::{self, Judge, Problem};
-use crate::commits::message;
+use crate::commits::message::{self, Flaw};
 use crate::engine::{self, Caller};
 use crate::model::Level;
 use crate::policy::{ENABLED, Policy};
@@ -32,25 +34,6 @@ fn define() -> clap::Command {
         .about("Apply commit-lint, commit-check and secrets to commits, for CI")
         .arg(Arg::new("range").value_name("RANGE").required(true).help(range))
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help(json))
-}
-
-#[derive(Serialize)]
-struct Entry {
-    commit: String,
-    subject: String,
-    hook: &'static str,
-    rule: String,
-    severity: Severity,
-    file: Option<String>,
-    line: Option<usize>,
-    message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Severity {
-    Error,
-    Warning,
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -84,7 +67,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     if matches.get_flag("json") {
         entries.iter().flat_map(serde_json::to_string).for_each(say);
     } else {
-        print(&entries);
+        report::print(&entries);
         let verdict = match errors {
             0 => paint(GOOD, "no problems"),
             _ => paint(BAD, text::count(errors, "problem")),
@@ -158,9 +141,8 @@ impl Checker<'_> {
         let mut entries = Vec::new();
         if self.hooks.contains(&message::SECTION) && commit.parent_count() < 2 {
             let options = self.policy.options(message::SECTION).map_err(Clone::clone)?;
-            for problem in message::problems(options, &masked) {
-                let (rule, text) = problem.split_once(": ").unwrap_or(("format", &problem));
-                entries.push(entry(message::SECTION, rule, text));
+            for Flaw { rule, advice } in message::problems(options, &masked) {
+                entries.push(entry(message::SECTION, rule, &advice));
             }
         }
         let seeks_secrets = self.hooks.contains(&allowed_secrets::SECTION);
@@ -198,43 +180,4 @@ impl Checker<'_> {
             .first()
             .map(|it| if it.level == Level::Warn { Severity::Warning } else { Severity::Error }))
     }
-}
-
-fn print(entries: &[Entry]) {
-    let is_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|it| it == "true");
-    // GitHub takes `##[` for a command, wherever in a line it stands.
-    let plain = |text: &str| text::one_line(&text::printable(text)).replace("##[", "## [");
-    for of_commit in entries.chunk_by(|one, other| one.commit == other.commit) {
-        let Entry { commit, subject, .. } = &of_commit[0];
-        say(paint(BOLD, format_args!("{commit:.7} {}", plain(subject))));
-        for Entry { hook, rule, severity, file, line, message, .. } in of_commit {
-            let (style, label) = match severity {
-                Severity::Error => (BAD, "error"),
-                Severity::Warning => (WARN, "warning"),
-            };
-            if is_github {
-                let file = file.iter().map(|file| format!(",file={}", escape_property(file)));
-                let place: String = file.chain(line.map(|line| format!(",line={line}"))).collect();
-                let message = plain(message).replace('%', "%25");
-                say(format_args!(
-                    "::{label} title={hook} {rule}{place}::{message} (commit {commit:.7})"
-                ));
-            } else {
-                say(format_args!(
-                    "  {} {} ({hook}, rule: {rule})",
-                    paint(style, label),
-                    plain(message)
-                ));
-            }
-        }
-    }
-}
-
-/// For a property of a GitHub workflow command.
-fn escape_property(value: &str) -> String {
-    let escape = |c: char| match c {
-        '%' | ':' | ',' | '\0'..' ' => format!("%{:02X}", c as u32),
-        _ => c.to_string(),
-    };
-    value.chars().map(escape).collect()
 }
