@@ -69,6 +69,8 @@ fn other_text_stays(masker: &Masker, text: &str) {
 }
 
 fn without_placeholders(text: &str) -> String {
-    let names = secret::placeholders(text).map(|name| format!("{}{name}]", secret::PLACEHOLDER));
+    let names = secret::placeholders(text)
+        .chain([""])
+        .map(|name| format!("{}{name}]", secret::PLACEHOLDER));
     names.fold(text.to_owned(), |text, placeholder| text.replace(&placeholder, ""))
 }

@@ -16,7 +16,8 @@ pub const PATTERNS: &[&str] = &[
 /// `password = x`, `<password>x`, `"ClearTextPassword" value="x"` and `//user:x@`, where `x` is no variable.
 const CREDENTIAL: &str = r#"(?ix)
     (password|passphrase|token|secret|secret_?\w*key|api_?key|\.key|_auth|authident|\bpass)
-    ( ["']?[\ \t]*(=|:|value=)[\ \t]*["']? | >\s* ) [^\s"'<$%@]
+    ( ["']?([\ \t]*[=:]|\s*value=)[\ \t]*["']? | >\s*(<!\[CDATA\[)? ) [^\s"'<$%@]
+  | value=["'][^\s"'$%][^"']*["']\s+key=["']\w*password
   | ://[^\s/:@]+:[^\s/@$%]+@
   | bundle_\w+__\w+:\ "[^"/:]+:[^"/]+""#;
 /// The sections of Composer's file, and those in which coding agents keep their login.

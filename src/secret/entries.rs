@@ -15,25 +15,46 @@ pub fn read(text: &str, origin: &str, found: &mut Found) {
     {
         return read_json(&json, origin, found);
     }
+    if origin.ends_with("netrc") {
+        return read_netrc(text, found);
+    }
+    if text.contains("</") || text.contains("/>") {
+        read_xml(text, found);
+    }
     for line in text.split(['\n', '\r']) {
         // A key that is commented out is often still valid.
         let line = line.trim_start_matches(['#', ';', '-', ' ', '\t']).trim_end();
-        if origin.ends_with("netrc") {
-            let mut words = line.split_whitespace().skip_while(|word| *word != "password");
-            words.nth(1).inspect(|password| found("password", password.trim_matches('"')));
-        } else if origin.contains("pgpass") {
+        if origin.contains("pgpass") {
             line.splitn(5, ':').nth(4).inspect(|it| found("password", &it.replace("\\:", ":")));
-        } else if let Some(element) = line.strip_prefix('<') {
-            xml_entry(element).inspect(|(name, value)| found(name, value));
-        } else if let Some((name, spelling)) = assignment(line) {
-            let loosely =
-                || spelling.trim().trim_end_matches(',').trim_matches(['"', '\'']).to_owned();
-            let value =
-                dotenv::value(spelling, &mut std::iter::empty()).unwrap_or_else(|_| loosely());
-            found(name, value.trim_matches('`'));
-        } else if !line.contains([' ', '{']) {
-            found(origin, line.trim_matches(['"', '\'', ',']));
+        } else if !line.starts_with(['{', '<']) {
+            read_line(line, origin, found);
         }
+        // An inline table of TOML, YAML or HCL, or JSON with a comment or a comma too many.
+        if line.starts_with('{') || line.contains(" {") || line.contains(":{") {
+            let entries = line.split(['{', '}', ',']).filter_map(assignment);
+            entries.for_each(|(name, value)| found(name, &value));
+        }
+    }
+}
+
+fn read_line(line: &str, origin: &str, found: &mut Found) {
+    if let Some((name, value)) = assignment(line) {
+        found(name, &value);
+        // Java writes `:` and `=` with a backslash.
+        if origin.ends_with(".properties") && value.contains('\\') {
+            found(name, &value.replace('\\', ""));
+        }
+    } else if !line.contains([' ', '{']) {
+        found(origin, line.trim_matches(['"', '\'', ',']));
+    }
+}
+
+/// Its words may be spread over lines in any way.
+fn read_netrc(text: &str, found: &mut Found) {
+    let rests = text.match_indices("password").map(|(at, word)| &text[at + word.len()..]);
+    for rest in rests.filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim_start) {
+        let quoted = rest.strip_prefix('"').and_then(|rest| rest.split('"').next());
+        quoted.or_else(|| rest.split_whitespace().next()).inspect(|it| found("password", it));
     }
 }
 
@@ -49,19 +70,47 @@ fn read_json(json: &Value, name: &str, found: &mut Found) {
 }
 
 /// Maven's `<password>x</password>` and NuGet's `<add key="Password" value="x" />`.
-fn xml_entry(element: &str) -> Option<(&str, &str)> {
-    let attribute = |name: &str| element.split_once(name)?.1.split('"').next();
-    let content = || element.split_once("</")?.0.split_once('>');
-    attribute(" key=\"").zip(attribute(" value=\"")).or_else(content)
+fn read_xml(mut rest: &str, found: &mut Found) {
+    const ENTITIES: [(&str, &str); 5] =
+        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    let unescaped = |text: &str| {
+        ENTITIES.iter().fold(text.to_owned(), |text, (entity, meant)| text.replace(entity, meant))
+    };
+    while let Some((before, after)) = rest.split_once('>') {
+        let tag = before.rsplit('<').next().unwrap_or_default();
+        let (opening, closing) = match after.trim_start().strip_prefix("<![CDATA[") {
+            Some(data) => (data, "]]>"),
+            None => (after, "<"),
+        };
+        let (content, following) = opening.split_once(closing).unwrap_or((opening, ""));
+        rest = following;
+        if let Some((name, value)) = attribute(tag, "key=").zip(attribute(tag, "value=")) {
+            found(name, &unescaped(value));
+        } else if tag.starts_with(char::is_alphabetic) && !content.trim().contains('\n') {
+            let value = if closing == "<" { unescaped(content) } else { content.to_owned() };
+            found(tag.split_whitespace().next().unwrap_or(tag), &value);
+        }
+    }
+}
+
+fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
+    let mut characters = tag.split_once(name)?.1.chars();
+    let quote = characters.next()?;
+    characters.as_str().split(quote).next()
 }
 
 /// Splits `name = value` and `name: value`. Neither a URL nor base64's padding makes one.
-fn assignment(line: &str) -> Option<(&str, &str)> {
-    let is_sign = |at: &usize| matches!(line.as_bytes()[*at..], [b'=', ..] | [b':', b' ', ..]);
+fn assignment(line: &str) -> Option<(&str, String)> {
+    let is_sign = |at: &usize| {
+        matches!(line.as_bytes()[*at..], [b'=', ..] | [b':', b' ' | b'\t', ..])
+            || line[..*at].ends_with('"')
+    };
     let at = memchr::memchr2_iter(b'=', b':', line.as_bytes()).find(is_sign)?;
     let (left, spelling) = (line[..at].trim_end().trim_end_matches(['"', '\'']), &line[at + 1..]);
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let name = left.rsplit(|c| !is_in_name(c)).next()?;
     let is_padding = spelling.trim_matches(['=', '"', '\'']).is_empty() && looks_random(left);
-    (!is_padding && !left.contains("://")).then_some((name, spelling))
+    let loosely = || spelling.trim().trim_end_matches(',').trim_matches(['"', '\'']).to_owned();
+    let value = dotenv::value(spelling, &mut std::iter::empty()).unwrap_or_else(|_| loosely());
+    (!is_padding && !left.contains("://")).then(|| (name, value.trim_matches('`').to_owned()))
 }

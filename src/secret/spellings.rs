@@ -42,22 +42,33 @@ pub fn common_start(text: &[u8], value: &str) -> (usize, usize) {
     if literal == value.len() {
         return (literal, literal);
     }
-    let may_be_escape = |text: &[u8]| text.first().is_some_and(|it| b"%\\+$&'".contains(it));
-    let mut used = 0;
-    for (matched, character) in value.char_indices() {
-        let rest = &text[used..];
-        let length = if character.is_ascii_alphanumeric() || !may_be_escape(rest) {
-            rest.starts_with(character.encode_utf8(&mut [0; 4]).as_bytes())
-                .then(|| character.len_utf8())
-        } else {
-            of(character).iter().find(|it| rest.starts_with(it.as_bytes())).map(String::len)
-        };
-        match length {
-            Some(length) => used += length,
-            None => return (used, matched),
-        }
+    let may_be_escape = |byte: &u8| b"%\\+$&'".contains(byte);
+    if !text.iter().take(literal + 1).any(may_be_escape) {
+        let literal = value.floor_char_boundary(literal);
+        return (literal, literal);
     }
-    (used, value.len())
+    // `$$` may be one character or two, so each reading is followed. The furthest comes last.
+    const MAX_READINGS: usize = 32;
+    let (mut ends, mut next) = (vec![0], Vec::new());
+    for (matched, character) in value.char_indices() {
+        for &end in &ends {
+            let rest = &text[end..];
+            let after = |it: &str| rest.starts_with(it.as_bytes()).then_some(end + it.len());
+            if !character.is_ascii_alphanumeric() && rest.first().is_some_and(may_be_escape) {
+                next.extend(of(character).iter().filter_map(|it| after(it)));
+            } else {
+                next.extend(after(character.encode_utf8(&mut [0; 4])));
+            }
+        }
+        if next.is_empty() {
+            return (ends[ends.len() - 1], matched);
+        }
+        next.sort_unstable();
+        next.dedup();
+        ends.clear();
+        ends.extend(next.drain(..).take(MAX_READINGS));
+    }
+    (ends[ends.len() - 1], value.len())
 }
 
 /// Appends the base64 digits that depend on `value` alone, when its first `skipped` bytes share

@@ -122,6 +122,36 @@ fn values_come_from_hidden_files_credential_files_and_the_environment() {
 }
 
 #[test]
+fn a_value_is_known_however_its_file_is_laid_out() {
+    const XML: &str = "~/.m2/settings.xml";
+    for (name, text, middle) in [
+        (XML, "<servers><server><id>a</id><password>@@</password></server></servers>", ""),
+        (XML, "<!-- <password>@&amp;@</password> -->", "&"),
+        (XML, "<password>\n  <![CDATA[@<@]]>\n</password>", "<"),
+        ("nuget.config", "<add key='ClearTextPassword'\n  value='@&quot;@' />", "\""),
+        ("~/.netrc", "machine a password other machine b password\n@@", ""),
+        ("~/.netrc", "machine a password \"@ @\" login me", " "),
+        ("gradle.properties", r"repoPassword=@\=@", "="),
+        ("auth.json", "// Mine\n{\"github-oauth\":{\"token\":\"@@\",}}", ""),
+        ("bunfig.toml", "org = { url = 'https://example.com', token = '@@' }", ""),
+        ("~/.kube/config", "- user: {token:\t@@}", ""),
+    ] {
+        let (half, project) = (sample("<4>4<4>k", 1), Project::new().config("[mask]"));
+        project.write(name, text.replace('@', &half));
+        let seen = seen(&project, &format!("got {half}{middle}{half}."));
+        assert!(seen.starts_with("got [masked ") && !seen.contains(&half), "{text}: {seen}");
+    }
+}
+
+#[test]
+fn an_escaped_value_is_known_where_its_own_characters_look_like_escapes() {
+    for value in [r"k8Jd\\02mZ", r#"k8Jd$$02"mZ"#, r#"k8Jd%2502"mZ"#, r"k8Jd\\\02mZ"] {
+        let project = Project::new().config("[mask]").file(".env", format!("A_KEY='{value}'"));
+        assert_eq!(seen(&project, &json!(value).to_string()), r#""[masked A_KEY]""#, "{value}");
+    }
+}
+
+#[test]
 fn any_line_of_a_hidden_key_is_masked() {
     let key = private_key("OPENSSH PRIVATE KEY", "\n");
     let project = project().file("~/.ssh/id_ed25519", &key);
