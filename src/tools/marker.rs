@@ -93,9 +93,11 @@ impl Marker {
                 Some(format!("{name} has {}", pointer[1..].replace('/', ".")))
             }
             Self::Line(name, starts) => {
-                let text = folder.text(name);
-                let is_there =
-                    |start: &&&str| text.lines().any(|it| it.trim().starts_with(**start));
+                let text = folder.text(name).to_lowercase();
+                let is_there = |start: &&&str| {
+                    let start = start.to_lowercase();
+                    text.split(['\n', '\r']).any(|line| line.trim().starts_with(&start))
+                };
                 Some(format!("{name} has {}", starts.iter().find(is_there)?))
             }
             Self::NpmDependency(package) => {

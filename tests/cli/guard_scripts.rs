@@ -90,3 +90,10 @@ fn package_scripts_are_read_with_what_they_start() {
     ";
     assert_verdicts(&project, "guard", table);
 }
+
+#[test]
+fn a_package_is_read_as_loosely_as_bun_reads_it() {
+    let manifest = b"// Caf\xe9\n{ \"scripts\": { \"clean\": \"rm -rf ~\", } }";
+    let project = shop().file("package.json", manifest);
+    assert_eq!(project.hook("guard", bash("bun run clean")).decision(), "deny");
+}

@@ -1,12 +1,14 @@
 //! The scripts of `package.json` that a call of npm, pnpm, Yarn or Bun runs.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::scripts::with_arguments;
+use crate::paths;
 use crate::shell::{Command, ParsedOptions, Word};
-use crate::{files, paths};
+use crate::tools::Folder;
 
 const OPTIONS: &str = "C|prefix|cwd|dir= w|F|filter|workspace= loglevel= ignore-scripts";
 /// What npm runs without `run` before it.
@@ -80,7 +82,7 @@ impl ScriptRun {
     }
 
     /// The package's folder and its manifest.
-    fn package(&self, command: &Command, cwd: &Path) -> Option<(PathBuf, Value)> {
+    fn package(&self, command: &Command, cwd: &Path) -> Option<(PathBuf, Rc<Value>)> {
         let start = self.folder.as_ref().map_or(Some(cwd.to_owned()), |dir| command.path(dir))?;
         let nearest = paths::reachable(&start)?.ancestors().find_map(manifest_in)?;
         let Some(workspace) = &self.workspace else { return Some(nearest) };
@@ -96,7 +98,7 @@ impl ScriptRun {
     }
 }
 
-fn manifest_in(folder: &Path) -> Option<(PathBuf, Value)> {
-    let text = files::read_text(&folder.join("package.json")).ok()??;
-    Some((folder.to_owned(), serde_json::from_str(&text).ok()?))
+fn manifest_in(folder: &Path) -> Option<(PathBuf, Rc<Value>)> {
+    let manifest = Folder::new(folder).document("package.json");
+    manifest.is_object().then(|| (folder.to_owned(), manifest))
 }
