@@ -22,7 +22,6 @@ fn define() -> clap::Command {
         clap::Arg::new("id")
             .value_name("ID")
             .value_parser(clap::value_parser!(u64))
-            .required(true)
             .help("From the refusal, or `hookbelt history --stops`"),
     )
 }
@@ -32,10 +31,13 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         !agents::is_in_agents_shell(),
         "this is an agent's shell, and only you can allow a call: run it in a terminal of your own"
     );
+    let id = matches.get_one::<u64>("id").copied();
+    let id =
+        id.context("give the id of the refused call: `hookbelt history --stops` lists them")?;
     let project = setup::project_here()?;
     let policy = engine::load_policy(&project);
     let store = open_store(&project, &policy)?;
-    let id = *matches.get_one::<u64>("id").context("name the step")?;
+
     let refused = find_step(&store, id)?;
     ensure!(refused.state == State::Refused, "step {id} was not refused");
     let refusals = refused.stops.iter().filter(|stop| stop.verdict == "deny");

@@ -33,7 +33,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     if is_new {
         // Personal settings start out empty beside a team's, which they would otherwise widen.
         let follows_team = setup.scope == Scope::Local
-            && setup.config()?.layers.iter().any(|it| it.scope == Scope::Project);
+            && setup.policy()?.layers.iter().any(|it| it.scope == Scope::Project);
         setup.config_text = Some(if follows_team {
             starter::PREAMBLE.to_owned()
         } else {
@@ -50,14 +50,16 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     if matches.get_flag("strict") {
         setup.settings.block_on_failure();
     }
-    let config = setup.config()?;
+    let policy = setup.policy()?;
     other_agents::write(&setup, &others)?;
     setup.finish_with_copies(&setup.planned())?;
     if matches.get_flag("git-hooks") {
         git_hooks::install(&project, setup.mode)?;
     }
 
-    let on: Vec<_> = Caller::Run.hooks(&config).map(|hook| hook.name).collect();
+    // What the project turns on does not hold elsewhere.
+    let policy = if setup.scope == Scope::User { setup.own_policy() } else { policy };
+    let on: Vec<_> = Caller::Run.hooks(&policy).map(|hook| hook.name).collect();
     say(format_args!("\nOn: {}", if on.is_empty() { "nothing".to_owned() } else { on.join(", ") }));
     let lints_commits = setup.config_text.as_ref().is_some_and(|it| it.contains("[commit-lint]"));
     if is_new && lints_commits {
@@ -70,7 +72,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     if process::find_on_path("hookbelt").is_err() {
         say(paint(WARN, "hookbelt is not on PATH, so no agent will find it. Install it first."));
     }
-    let texts: Vec<_> = config.layers.iter().map(|source| source.text.as_str()).collect();
+    let texts: Vec<_> = policy.layers.iter().map(|source| source.text.as_str()).collect();
     let fitting = recipes::fitting(&project, &texts.join("\n"));
     if setup.scope != Scope::User && !fitting.is_empty() {
         say(format_args!(

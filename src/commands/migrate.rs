@@ -7,9 +7,8 @@ use clap::ArgMatches;
 
 use super::Subcommand;
 use super::doctor::file_argument;
-use super::setup::{project_here, switch, wait_for_turn};
-use crate::adopt::Survey;
-use crate::adopt::migrate::{self, MigrationMode};
+use crate::adopt::{Survey, migrate};
+use crate::setup::{Mode, project_here, switch, wait_for_turn};
 
 pub(super) const COMMAND: Subcommand = Subcommand { define, run };
 
@@ -27,5 +26,5 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let writes = matches.get_flag("write");
     let _turn = writes.then(wait_for_turn);
     let survey = Survey::of(project_here()?, matches.get_one("file"))?;
-    Ok(migrate::run(&survey, if writes { MigrationMode::Write } else { MigrationMode::Preview }))
+    Ok(migrate::run(&survey, if writes { Mode::Write } else { Mode::DryRun }))
 }

@@ -139,7 +139,7 @@ fn find_on_disk(written: &str, from: &Path) -> Result<(PolicySource, String)> {
     }
     let cure = match written.contains("node_modules") {
         true => "install the project's packages",
-        false => "mend the path, or for a submodule run `git submodule update --init`",
+        false => "fix the path, or for a submodule run `git submodule update --init`",
     };
     bail!("there is no file {} to extend: {cure}", text::excerpt(written, 200))
 }

@@ -65,6 +65,7 @@ impl Policy {
         for (key, value) in table.iter().filter(|(key, _)| !FILE_KEYS.contains(&&**key.get_ref())) {
             if let Some(mistake) = misplaced_key(value, layer) {
                 self.blame(None, mistake);
+                continue;
             }
             let (name, offset) = (key.get_ref().as_ref(), key.span().start);
             match (self.owner(name), value.get_ref()) {

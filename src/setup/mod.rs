@@ -110,15 +110,11 @@ impl<'a> Setup<'a> {
 
     /// The configuration that this layer's settings must serve, with the planned text in place.
     /// The team's file never depends on one person's; the user's covers a start in a subfolder.
-    pub fn config(&self) -> Result<Policy> {
+    pub fn policy(&self) -> Result<Policy> {
         let mut policy = engine::empty_policy();
         for (scope, path) in policy::locations(self.project) {
             if path == self.config_file.path {
-                policy.add(Layer {
-                    scope,
-                    path,
-                    text: self.config_text.clone().unwrap_or_default(),
-                });
+                policy.add(Layer { scope, ..self.planned_layer() });
             } else if self.scope != Scope::Project || scope == Scope::Project {
                 policy.read(scope, &path);
             }
@@ -127,9 +123,21 @@ impl<'a> Setup<'a> {
         mistake.map_or(Ok(policy), |mistake| Err(mistake.into()))
     }
 
+    /// This layer's planned text alone, with what it extends.
+    pub fn own_policy(&self) -> Policy {
+        let mut policy = engine::empty_policy();
+        policy.add(self.planned_layer());
+        policy
+    }
+
+    fn planned_layer(&self) -> Layer {
+        let text = self.config_text.clone().unwrap_or_default();
+        Layer { scope: self.scope, path: self.config_file.path.clone(), text }
+    }
+
     /// Nothing at all, while no hook is on.
     pub fn needs(&self) -> Result<Vec<Need>> {
-        let policy = self.config()?;
+        let policy = self.policy()?;
         let is_any_on = Caller::Run.hooks(&policy).next().is_some();
         Ok(if is_any_on { engine::needs(Caller::Run, &policy) } else { Vec::new() })
     }

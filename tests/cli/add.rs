@@ -403,3 +403,12 @@ fn removing_the_last_hook_also_unregisters_what_an_earlier_version_of_it_needed(
     succeeds(&project, "remove auto-commit");
     assert!(!project.read(SETTINGS).contains("hookbelt"));
 }
+
+#[test]
+fn an_exception_that_has_no_effect_gets_a_warning() {
+    let project = Project::new().config("[protect]\ndeny = ['legacy/']\n");
+    let warns = |line| project.cli(line).stdout.contains("stays protected: another file lists");
+    assert!(warns("add --local protect --allow legacy/"));
+    assert!(!warns("add --local protect --allow .env.test"));
+    assert!(!warns("add protect --allow legacy/notes.md"));
+}

@@ -157,3 +157,9 @@ fn a_setting_that_turns_another_agents_hooks_off_is_named() {
         assert!(project.cli("doctor").stdout.contains("hooks-disabled"), "{agent}");
     }
 }
+
+#[test]
+fn for_a_user_it_lists_only_what_is_on_everywhere() {
+    let output = Project::new().config("[format]").cli("init --user").stdout;
+    assert!(output.contains("On: protect") && !output.contains("format"), "{output}");
+}

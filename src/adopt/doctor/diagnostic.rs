@@ -69,6 +69,12 @@ impl Diagnostic {
         self
     }
 
+    /// For a warning of what is certain to fail in some cases.
+    pub fn error_if(&mut self, cannot_work: bool) -> &mut Self {
+        self.severity = DiagnosticLevel::error_if(cannot_work);
+        self
+    }
+
     /// The cause without the names in it.
     pub fn pattern(&self) -> String {
         self.cause.split('`').step_by(2).collect()

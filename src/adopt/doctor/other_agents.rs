@@ -27,7 +27,7 @@ fn check_file(report: &mut Report, registered: &Registered) {
     let found_before = report.diagnostics.len();
     match registered.with_hookbelt() {
         Err(error) => {
-            let remedy = format!("Mend it: {product} runs no hook of this file until then.");
+            let remedy = format!("Fix it: {product} runs no hook of this file until then.");
             report.error(INVALID_JSON, at.clone(), format!("{error:#}.")).remedy(remedy);
         }
         Ok((file, Some(whole))) if file.text.as_ref() != Some(&whole) => {

@@ -19,17 +19,11 @@ use crate::agents::claude;
 use crate::agents::claude::document::Document;
 use crate::policy::{self, Scope};
 use crate::process;
-use crate::setup::Setup;
+use crate::setup::{Mode, Setup};
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, complain, paint, say, show_diff};
 use crate::text::{count, excerpt, one_line};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum MigrationMode {
-    Preview,
-    Write,
-}
-
-pub fn run(survey: &Survey, mode: MigrationMode) -> ExitCode {
+pub fn run(survey: &Survey, mode: Mode) -> ExitCode {
     let (mut replaced, mut has_failed) = (0, false);
     for (scope, path) in &survey.files {
         match migrate(survey, *scope, path, mode) {
@@ -48,10 +42,10 @@ pub fn run(survey: &Survey, mode: MigrationMode) -> ExitCode {
     match (replaced, mode) {
         (0, _) if has_failed => say("Nothing was changed. `hookbelt doctor` says more."),
         (0, _) => say("There is nothing that a built-in can replace."),
-        (_, MigrationMode::Preview) => {
+        (_, Mode::DryRun) => {
             say(format_args!("Nothing was changed. `hookbelt migrate --write` replaces {hooks}."))
         }
-        (_, MigrationMode::Write) => say(format_args!(
+        (_, Mode::Write) => say(format_args!(
             "Replaced {hooks}. Everyone who uses these settings now needs hookbelt on PATH; `hookbelt doctor` checks."
         )),
     }
@@ -65,7 +59,7 @@ pub fn run(survey: &Survey, mode: MigrationMode) -> ExitCode {
 }
 
 /// Returns how many handlers are, or would be, replaced.
-fn migrate(survey: &Survey, scope: Scope, path: &Path, mode: MigrationMode) -> Result<usize> {
+fn migrate(survey: &Survey, scope: Scope, path: &Path, mode: Mode) -> Result<usize> {
     let Some(document) = Document::open(path, scope)? else { return Ok(0) };
     let name = survey.project.show(path);
     let is_ambiguous = document.overridden.iter().any(|(pointer, _)| pointer.starts_with("/hooks"));
@@ -86,14 +80,14 @@ fn migrate(survey: &Survey, scope: Scope, path: &Path, mode: MigrationMode) -> R
     }
     let files = [&setup.config_file, &setup.settings.file].into_iter().zip(setup.planned());
     for (file, new) in files.filter(|(file, new)| file.text != *new) {
-        if mode == MigrationMode::Preview {
+        if mode == Mode::DryRun {
             let [old, new] = [&file.text, &new].map(|text| text.as_deref().unwrap_or_default());
             show_diff(&survey.project.show(&file.path), old, new);
         } else if file.text.is_some() {
             say(format_args!("{} {}", paint(DIM, "backup "), survey.back_up(&file.path)?));
         }
     }
-    if mode == MigrationMode::Write {
+    if mode == Mode::Write {
         // The configuration goes first, so that the old hooks stay until the new ones are whole.
         setup.finish()?;
     }

@@ -47,7 +47,7 @@ pub fn all(
         Some((it.event.to_owned(), it.matcher.to_owned(), settings::hookbelt_arguments(it.value)?))
     };
     let placer = Placer {
-        policy: setup.config()?,
+        policy: setup.policy()?,
         setup,
         project,
         needs_order: others.len() + usize::from(format.is_some()) + usize::from(has_rival) > 1,
@@ -121,7 +121,7 @@ impl Placer<'_, '_> {
         if is_strict {
             self.setup.settings.block_on_failure();
         }
-        let policy = self.setup.config()?;
+        let policy = self.setup.policy()?;
         ensure!(
             self.sections.iter().all(|hook| policy.is_on(hook)),
             "the configuration would not turn the new hooks on"

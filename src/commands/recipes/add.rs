@@ -14,7 +14,8 @@ use crate::commands::terminal::{DIM, WARN, complain, paint, say};
 use crate::commands::{Subcommand, list};
 use crate::engine::Caller;
 use crate::hooks::approve;
-use crate::policy::{ConfigText, Scope};
+use crate::policy::{ConfigText, PathRules, Policy, Protection, Scope};
+use crate::project::Project;
 
 pub const COMMAND: Subcommand = Subcommand { define, run };
 
@@ -39,7 +40,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let project = setup::project_here()?;
     let mut setup = Setup::open(&project, matches)?;
     let before = setup.planned();
-    let is_on = setup.config().map(|config| move |name: &str| config.is_on(name))?;
+    let is_on = setup.policy().map(|policy| move |name: &str| policy.is_on(name))?;
     let mut text = ConfigText::new(setup.config_text.as_deref().unwrap_or_default());
     recipes.iter().flat_map(|recipe| recipe.keys()).for_each(|key| text.turn_on(key));
     given.iter().for_each(|given| given.overrule(&mut text));
@@ -75,10 +76,13 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         let _ = originals::remember(&setup, &recipes, &before);
     }
     setup.finish_with_copies(&setup.planned())?;
-    let config = setup.config()?;
-    list::warn_of_overruled(&project, &config);
+    let policy = setup.policy()?;
+    list::warn_of_overruled(&project, &policy);
+    if let Some(given) = &given {
+        warn_if_still_listed(&project, &policy, given.exempted_paths());
+    }
     let new: Vec<_> =
-        Caller::Run.hooks(&config).map(|hook| hook.name).filter(|name| !is_on(name)).collect();
+        Caller::Run.hooks(&policy).map(|hook| hook.name).filter(|name| !is_on(name)).collect();
     if let Some(first) = new.first().filter(|_| setup.mode == Mode::Write) {
         let options = paint(DIM, format_args!("(for options: hookbelt {first} --help)"));
         say(format_args!("Turned on: {} {options}", new.join(", ")));
@@ -89,6 +93,23 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         other_agents::suggest_for_user(&project);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// An `allow` lifts only the entries of its own file, and the built-in ones.
+fn warn_if_still_listed(project: &Project, policy: &Policy, paths: Vec<&str>) {
+    let Ok(rules) = PathRules::of(project, policy) else { return };
+    for path in paths {
+        let inner = if path.ends_with('/') { "file" } else { "" };
+        let file =
+            project.resolve(&format!("{}{inner}", path.trim_start_matches('/')), &project.root);
+        if let Some(Protection::Listed { pattern, .. }) = rules.guards(&file) {
+            let text = format!(
+                "{path} stays protected: another file lists `{pattern}`, and only that file can \
+                 make an exception. `hookbelt list --policy` shows which."
+            );
+            say(paint(WARN, text));
+        }
+    }
 }
 
 /// approve does nothing without a list, so it starts with one, unless the person has their own.

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches};
 
 use super::Recipe;
 use crate::hooks::{self, HOOKS, Hook};
-use crate::policy::{ConfigText, Kind, Opt, Options};
+use crate::policy::{ConfigText, Kind, Opt, Options, path_rules};
 
 pub struct HookOptions {
     hook: &'static Hook,
@@ -54,6 +54,12 @@ impl HookOptions {
     pub fn pasted(recipe: &Recipe, words: &[String]) -> Option<Self> {
         let matches = clap::Command::new("").args(flags()).try_get_matches_from(words).ok()?;
         Self::of(&[recipe], &matches).ok()?
+    }
+
+    /// What is given to protect's `allow`.
+    pub fn exempted_paths(&self) -> Vec<&str> {
+        let is_protect = self.hook.name == path_rules::SECTION;
+        if is_protect { self.options.list(&path_rules::ALLOW) } else { Vec::new() }
     }
 
     /// Whether `text` can take these options and keep all that it has.

@@ -130,3 +130,17 @@ fn another_version_on_path_is_named() {
     let project = project().file(SETTINGS, registered()).program("hookbelt", "echo hookbelt 0.0.1");
     assert!(findings(&project)[0]["message"].as_str().unwrap().contains("version 0.0.1"));
 }
+
+#[test]
+fn a_source_file_is_no_lockfile_for_its_name() {
+    let project = project().config("[format]").file("blocks/clock.py", "");
+    project.cli("init");
+    assert!(project.cli("doctor").stdout.contains("format: nothing covers Python"));
+}
+
+#[test]
+fn a_key_that_belongs_at_the_top_is_one_finding() {
+    let project = project().config("[protect]\nextends = ['a.toml']").file(SETTINGS, registered());
+    assert_eq!(ids(&project), "!bad-configuration");
+    assert_eq!(project.cli("doctor").stdout.matches("`extends`").count(), 1);
+}

@@ -25,12 +25,8 @@ pub fn check(report: &mut Report, hook: &ExistingHook) {
     if let Some((place, is_certain)) = &facts.second_read {
         let cause = "Standard input has been read to its end by now, so this jq gets nothing.";
         report
-            .add(
-                DiagnosticLevel::error_if(*is_certain),
-                INPUT_READ_TWICE,
-                hook.location_of(place),
-                cause,
-            )
+            .warn(INPUT_READ_TWICE, hook.location_of(place), cause)
+            .error_if(*is_certain)
             .remedy(r#"Keep the event with `input=$(cat)`, and give each jq `echo "$input" |`."#);
     }
     if hook.handler.is_about_tools() && facts.reads_input {

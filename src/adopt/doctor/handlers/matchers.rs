@@ -1,7 +1,7 @@
 //! Whether a handler's matcher and `if` can match at all.
 
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Location, Repair, Report};
+use crate::adopt::doctor::{ExistingHook, Location, Repair, Report};
 use crate::agents::claude::Matcher;
 use crate::agents::claude::document::Handler;
 use crate::agents::claude::schema::{self, FORMER_TOOLS, TOOLS};
@@ -53,12 +53,8 @@ fn names(report: &mut Report, hook: &ExistingHook, known: &'static [&'static str
     };
     if let Some(Slip { is_fatal, cause, remedy }) = slip {
         report
-            .add(
-                DiagnosticLevel::error_if(is_fatal),
-                MATCHER_NEVER_MATCHES,
-                hook.matcher_location(),
-                cause,
-            )
+            .warn(MATCHER_NEVER_MATCHES, hook.matcher_location(), cause)
+            .error_if(is_fatal)
             .remedy(remedy)
             .repair(repair);
     }

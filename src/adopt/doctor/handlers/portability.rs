@@ -1,7 +1,7 @@
 //! Whether a handler's shell code and paths hold on other machines than its author's.
 
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Report};
+use crate::adopt::doctor::{ExistingHook, Report};
 use crate::policy::Scope;
 use crate::text::excerpt;
 
@@ -13,14 +13,10 @@ pub fn check(report: &mut Report, hook: &ExistingHook) {
         let is_certain = place.file.is_none() && !hook.may_be_for_powershell();
         let cause = format!("A POSIX shell cannot parse this: {}.", excerpt(slip, 100));
         let remedy =
-            "Mend the quoting. A shell that fails to parse exits with 2, which blocks the call.";
+            "Fix the quoting. A shell that fails to parse exits with 2, which blocks the call.";
         report
-            .add(
-                DiagnosticLevel::error_if(is_certain),
-                SHELL_SYNTAX,
-                hook.location_of(place),
-                cause,
-            )
+            .warn(SHELL_SYNTAX, hook.location_of(place), cause)
+            .error_if(is_certain)
             .remedy(remedy);
     }
     if let Some(variable) =

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Report};
+use crate::adopt::doctor::{ExistingHook, Report};
 use crate::adopt::script::facts::ProgramRun;
 use crate::adopt::script::launch;
 use crate::adopt::script::tools::Purpose;
@@ -101,12 +101,8 @@ fn missing(report: &mut Report, hook: &ExistingHook, run: &ProgramRun) {
         excerpt(&run.program, 60)
     );
     report
-        .add(
-            DiagnosticLevel::error_if(is_certain),
-            MISSING_PROGRAM,
-            hook.location_of(&run.place),
-            cause,
-        )
+        .warn(MISSING_PROGRAM, hook.location_of(&run.place), cause)
+        .error_if(is_certain)
         .remedy(slip.unwrap_or("Install it, or see whether `hookbelt migrate` can do without it."))
         .is_about_machine = slip.is_none();
 }

@@ -118,12 +118,12 @@ fn exit_2(report: &mut Report, hook: &ExistingHook, exit: &Exit) {
         let is_guard = event == "PermissionRequest" && !facts.has_word("behavior");
         if is_guard || says(&exit.message, REFUSALS) {
             report
-                .add(
-                    DiagnosticLevel::error_if(is_guard),
+                .warn(
                     CANNOT_BLOCK,
                     hook.location_of(&exit.place),
                     format!("Exit code 2 stops nothing at `{event}`."),
                 )
+                .error_if(is_guard)
                 .remedy("Refuse a tool call at PreToolUse, and a prompt at UserPromptSubmit.");
         }
     } else if !facts.prints_errors && !facts.is_partial && !hook.decides_in_json() {

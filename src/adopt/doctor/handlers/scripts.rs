@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use super::portability::personal_folder;
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Repair, Report};
+use crate::adopt::doctor::{ExistingHook, Repair, Report};
 use crate::adopt::script::facts::{ScriptUse, UnquotedFolder};
 use crate::adopt::script::launch;
 use crate::policy::Scope;
@@ -49,12 +49,8 @@ fn unquoted(report: &mut Report, hook: &ExistingHook, word: &UnquotedFolder) {
     };
     let cause = format!("`{}` is not in quotes: {outcome}.", excerpt(spelling, 80));
     report
-        .add(
-            DiagnosticLevel::error_if(word.has_space),
-            UNQUOTED_PROJECT_DIR,
-            hook.location_of(&word.place),
-            cause,
-        )
+        .warn(UNQUOTED_PROJECT_DIR, hook.location_of(&word.place), cause)
+        .error_if(word.has_space)
         .remedy(
             quoted
                 .as_ref()
@@ -140,17 +136,13 @@ fn missing(report: &mut Report, hook: &ExistingHook, script: &ScriptUse) {
     } else {
         (
             format!("There is no `{}`, so this hook fails.", report.show(&script.path)),
-            "Mend the path, add the file, or take the hook out.",
+            "Fix the path, add the file, or take the hook out.",
         )
     };
     let is_certain = !(is_built || is_for_any_project || is_elsewhere || is_nested);
     report
-        .add(
-            DiagnosticLevel::error_if(is_certain),
-            SCRIPT_MISSING,
-            hook.location_of(&script.place),
-            cause,
-        )
+        .warn(SCRIPT_MISSING, hook.location_of(&script.place), cause)
+        .error_if(is_certain)
         .remedy(remedy)
         .is_about_machine = is_built || is_elsewhere;
 }
@@ -179,12 +171,8 @@ fn encoding(report: &mut Report, hook: &ExistingHook, script: &ScriptUse, bytes:
         report.show(&script.path)
     );
     report
-        .add(
-            DiagnosticLevel::error_if(cannot_work),
-            SCRIPT_ENCODING,
-            hook.location_of(&script.place),
-            cause,
-        )
+        .warn(SCRIPT_ENCODING, hook.location_of(&script.place), cause)
+        .error_if(cannot_work)
         .remedy("Save it as UTF-8 with LF, and keep it so with `eol=lf` in .gitattributes.")
         .repair(Repair::SavePlainly(script.path.clone()));
 }

@@ -38,7 +38,7 @@ pub fn check(report: &mut Report, policy: &Policy) {
 
 pub fn blame(report: &mut Report, mistake: &Mistake, fallback: &Location) {
     let at = location(mistake.origin.as_ref(), fallback);
-    let remedy = "Until it is mended, a guard that it affects asks about every call, \
+    let remedy = "Until it is fixed, a guard that it affects asks about every call, \
         and any other such hook does nothing.";
     report.error(BAD_CONFIGURATION, at, sentence(&mistake.message)).remedy(remedy);
 }
@@ -53,7 +53,7 @@ fn report_error(report: &mut Report, policy: &Policy, message: &str, fallback: &
     let (at, cause) = located.unwrap_or((fallback.clone(), message));
     report
         .error(BAD_CONFIGURATION, at, sentence(cause))
-        .remedy("Mend it, and run `hookbelt doctor` again.");
+        .remedy("Fix it, and run `hookbelt doctor` again.");
 }
 
 fn sentence(message: &str) -> String {
@@ -80,7 +80,7 @@ pub fn rule_examples(report: &mut Report, policy: &Policy, fallback: &Location) 
         );
         report
             .error(RULE_EXAMPLE, location(example.origin.as_ref(), fallback), cause)
-            .remedy("Mend the rule's conditions, or the example.");
+            .remedy("Fix the rule's conditions, or the example.");
     }
     if !examples.is_empty() && examples.iter().all(|example| example.hit == example.should_hit) {
         report

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Report, handlers};
+use crate::adopt::doctor::{ExistingHook, Report, handlers};
 use crate::adopt::script::facts::ScriptFacts;
 use crate::paths;
 use crate::process::{self, Job};
@@ -23,13 +23,10 @@ pub fn check(report: &mut Report, entry: &ExistingHook) {
     let Some(found) = handlers::programs::find(entry, name) else {
         let cause =
             format!("`{name}` is not on PATH, so none of its hooks run and nothing is protected.");
+        let is_for_this_machine = !report.survey.is_named;
         report
-            .add(
-                DiagnosticLevel::error_if(!report.survey.is_named),
-                MISSING_PROGRAM,
-                entry.location(),
-                cause,
-            )
+            .warn(MISSING_PROGRAM, entry.location(), cause)
+            .error_if(is_for_this_machine)
             .remedy("Put its folder on the PATH that Claude Code starts with.")
             .is_about_machine = true;
         return;

@@ -1,7 +1,7 @@
 //! Whether the settings call hookbelt for all that its hooks need.
 
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Location, Report};
+use crate::adopt::doctor::{ExistingHook, Location, Report};
 use crate::agents::claude::{Need, Registration};
 use crate::engine::{self, Caller};
 use crate::hooks::Hook;
@@ -64,7 +64,8 @@ fn run(
         list(missing)
     );
     report
-        .add(DiagnosticLevel::error_if(loses_hooks), NOT_REGISTERED, entry.location(), cause)
+        .warn(NOT_REGISTERED, entry.location(), cause)
+        .error_if(loses_hooks)
         .remedy("Run `hookbelt init`: it adds what is missing.");
 }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::adopt::doctor::faults::MISSING_PROGRAM;
 use crate::adopt::doctor::{Location, Report};
-use crate::policy::Policy;
+use crate::policy::{LOCKFILES, Policy};
+use crate::project::generated::{is_cache, may_be_output};
 use crate::text;
 use crate::tools::warm::WarmTool;
 use crate::tools::{Choice, Chooser, Role, has_type};
@@ -124,19 +125,9 @@ fn samples(root: &Path) -> Vec<PathBuf> {
         let package = if is_package { folder } else { package };
         for entry in entries {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-            if name.starts_with('.')
-                || name.contains("lock")
-                || matches!(
-                    name.as_str(),
-                    "node_modules"
-                        | "target"
-                        | "dist"
-                        | "build"
-                        | "vendor"
-                        | "venv"
-                        | "__pycache__"
-                )
-            {
+            let is_lockfile = LOCKFILES.iter().any(|(lockfile, _)| *lockfile == name);
+            let is_generated = is_lockfile || is_cache(&name) || may_be_output(&name);
+            if name.starts_with('.') || name == "vendor" || is_generated {
                 continue;
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push_back((path, package.clone()));

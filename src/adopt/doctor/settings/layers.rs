@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::adopt::Survey;
 use crate::adopt::doctor::faults::*;
-use crate::adopt::doctor::{DiagnosticLevel, ExistingHook, Location, Report};
+use crate::adopt::doctor::{ExistingHook, Location, Report};
 use crate::agents::claude::document::Document;
 use crate::agents::claude::hook_files::{self, Owner};
 use crate::agents::claude::schema::EVENTS;
@@ -29,16 +29,15 @@ fn disabled(report: &mut Report, documents: &[Document], hooks: &[ExistingHook])
     };
     if let Some((_, at)) = turned_on("disableAllHooks") {
         let cause = "`disableAllHooks` is true, so no hook runs.";
-        report
-            .add(DiagnosticLevel::error_if(!hooks.is_empty()), HOOKS_DISABLED, at, cause)
-            .remedy("Take it out.");
+        report.warn(HOOKS_DISABLED, at, cause).error_if(!hooks.is_empty()).remedy("Take it out.");
     }
     let Some((document, at)) = turned_on("allowManagedHooksOnly") else { return };
     if document.owner == Owner::Organisation {
         let loses_hooks = hooks.iter().any(|it| it.handler.document.owner == Owner::Person);
         let cause = "`allowManagedHooksOnly` is true, so no hook of the user's, the project's or the local settings runs.";
         report
-            .add(DiagnosticLevel::error_if(loses_hooks), HOOKS_DISABLED, at, cause)
+            .warn(HOOKS_DISABLED, at, cause)
+            .error_if(loses_hooks)
             .remedy("Ask your administrator to add the hooks to the managed settings.");
     } else {
         report
