@@ -30,22 +30,25 @@ pub fn describe_gap(project: &Project, policy: &Policy) -> Option<String> {
     if is_for_others && !readable_settings(project).iter().any(Settings::calls_run) {
         return None;
     }
-    let essential =
-        |policy: &Policy| Vec::from_iter(missing(project, policy).iter().flat_map(Need::essential));
-    let events = text::some_of(Some(essential(policy)).filter(|it| !it.is_empty())?, 9);
-    // The team's file is not to blame if it needs nothing that is missing.
+    let essential = Vec::from_iter(missing(project, policy).iter().flat_map(Need::essential));
+    let events = text::some_of(Some(essential).filter(|it| !it.is_empty())?, 9);
+    let command = init_command(project, policy);
+    Some(format!(
+        "some hooks are on but will not run, since the settings do not register {events}. Run \
+         `{command}`."
+    ))
+}
+
+/// The `hookbelt init` of the layer whose hooks need what is [`missing`].
+pub fn init_command(project: &Project, policy: &Policy) -> String {
     let is_wanted_by = |scope: &Scope| {
         let mut alone = engine::empty_policy();
         let layers = policy.layers.iter().filter(|layer| layer.scope == *scope);
         layers.for_each(|layer| alone.read(*scope, &layer.path));
-        Caller::Run.hooks(&alone).next().is_some() && !essential(&alone).is_empty()
+        Caller::Run.hooks(&alone).next().is_some() && !missing(project, &alone).is_empty()
     };
     let scope = [Scope::Project, Scope::User, Scope::Local].into_iter().find(is_wanted_by);
-    let flag = scope.map_or("", Scope::flag);
-    Some(format!(
-        "some hooks are on but will not run, since the settings do not register {events}. Run \
-         `hookbelt init{flag}`."
-    ))
+    format!("hookbelt init{}", scope.map_or("", Scope::flag))
 }
 
 /// What `policy` needs that no settings file registers `hookbelt run` for.

@@ -144,3 +144,13 @@ fn a_key_that_belongs_at_the_top_is_one_finding() {
     assert_eq!(ids(&project), "!bad-configuration");
     assert_eq!(project.cli("doctor").stdout.matches("`extends`").count(), 1);
 }
+
+#[test]
+fn the_remedy_for_a_gap_names_the_layer_that_has_it() {
+    let project = project()
+        .file("~/.claude/hookbelt.toml", "[protect]")
+        .file("~/.claude/settings.json", settings(&[("SessionStart", "", "hookbelt run")]));
+    assert!(project.cli("doctor").stdout.contains("Run `hookbelt init --user`"));
+    project.cli("init --user");
+    assert_eq!(ids(&project), "");
+}

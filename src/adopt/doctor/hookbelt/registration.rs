@@ -63,10 +63,11 @@ fn run(
         "`hookbelt run` is not registered for {}, so hooks that are on miss those calls.",
         list(missing)
     );
+    let command = registered::init_command(&report.survey.project, policy);
     report
         .warn(NOT_REGISTERED, entry.location(), cause)
         .error_if(loses_hooks)
-        .remedy("Run `hookbelt init`: it adds what is missing.");
+        .remedy(format!("Run `{command}`: it adds what is missing."));
 }
 
 fn pasted(
