@@ -107,8 +107,8 @@ const WORKLOADS: &[Workload] = &[
         (STARTER.into(), scratch.bash(&format!("cat > notes.md <<'T'\n{body}T\ngit reset --hard")))
     }),
     ("1 MB of commands", |scratch, tenths| {
-        let line = "printf '%s\\n' 'order # was shipped to the customer, as was agreed, on time' >> out/report.txt\n";
-        (STARTER.into(), scratch.bash(&source(line, tenths * 1_030)))
+        let line = "printf '%s\\n' 'order # was shipped to the customer, as was agreed with them, on time' >> out/report.txt\n";
+        (STARTER.into(), scratch.bash(&source(line, tenths * 990)))
     }),
     ("1,000 path patterns", |scratch, tenths| {
         let patterns =
