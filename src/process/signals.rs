@@ -44,7 +44,9 @@ impl Drop for Following {
 /// takes our place. A signal handler itself can neither allocate nor trust what is in memory.
 #[expect(unsafe_code, reason = "std has no signal handlers")]
 pub fn restart_after_crash(arguments: &[&str]) {
-    let Ok(ourselves) = std::env::current_exe() else { return };
+    // Every call comes here twice, and following that link would cost it a few percent.
+    let link = cfg!(target_os = "linux").then(|| "/proc/self/exe".into());
+    let Some(ourselves) = link.or_else(|| std::env::current_exe().ok()) else { return };
     let words = arguments.iter().map(|word| word.as_bytes().to_vec());
     let words = [ourselves.into_os_string().into_vec()].into_iter().chain(words);
     let words = words.map(|word| CString::new(word).unwrap_or_default().into_raw().cast_const());
