@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::stamp::Stamps;
@@ -43,6 +43,14 @@ pub struct Node {
     pub is_untraceable: bool,
     /// In bytes, as of its last answer. `None` before the first.
     pub memory: Option<u64>,
+}
+
+/// How much processor time a task may take before it counts as spinning.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Allowance {
+    Usual,
+    Unlimited,
 }
 
 pub enum NoAnswer {
@@ -130,11 +138,13 @@ impl Node {
         &mut self,
         folder: &Path,
         task: &Task,
+        allowance: Allowance,
         deadline: Instant,
     ) -> Result<Value, NoAnswer> {
         let asked = SystemTime::now();
+        let changes = self.sources.take_changes();
         let message =
-            json!({ "folder": folder, "task": task, "changes": self.sources.take_changes() });
+            json!({ "folder": folder, "task": task, "allowance": allowance, "changes": changes });
         // Some versions of Node end a line at these two, which JSON leaves as they are.
         let line =
             message.to_string().replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::node::{NoAnswer, Node};
+use super::node::{Allowance, NoAnswer, Node};
 use super::{Task, WarmTool, Worker, WorkerRequest};
 
 /// With its types, one may take a gigabyte.
@@ -18,6 +18,8 @@ pub struct Pool {
     own_folder: PathBuf,
     /// The last used comes last.
     nodes: Vec<KeptNode>,
+    /// A new Node gave no answer in the usual time, maybe only because its plugins are large.
+    starts_slowly: bool,
 }
 
 struct KeptNode {
@@ -32,7 +34,7 @@ struct KeptNode {
 
 impl Pool {
     pub fn new(own_folder: &Path) -> Self {
-        Self { own_folder: own_folder.to_owned(), nodes: Vec::new() }
+        Self { own_folder: own_folder.to_owned(), nodes: Vec::new(), starts_slowly: false }
     }
 
     /// A Node that gives no answer is not asked again.
@@ -47,16 +49,22 @@ impl Pool {
                 (Node::start(worker, &self.own_folder).ok()?, None)
             }
         };
-        let answer = match node.ask(&worker.folder, task, deadline) {
+        let (is_new, is_warm_up) = (fresh_memory.is_none(), warm_up.as_ref() == Some(task));
+        let may_be_slow = worker.tool == WarmTool::Eslint || is_warm_up || self.starts_slowly;
+        let allowance = if is_new && may_be_slow { Allowance::Unlimited } else { Allowance::Usual };
+        let answer = match node.ask(&worker.folder, task, allowance, deadline) {
             Ok(answer) => answer,
-            Err(NoAnswer::OutOfDate) if fresh_memory.is_some() => {
+            Err(NoAnswer::OutOfDate) if !is_new => {
                 drop(node);
                 return self.answer(request, deadline);
             }
-            Err(_) => return None,
+            Err(_) => {
+                self.starts_slowly = is_new && allowance == Allowance::Usual;
+                return None;
+            }
         };
         if !node.is_untraceable {
-            let warmed_up = node.memory.filter(|_| warm_up.as_ref() == Some(task));
+            let warmed_up = node.memory.filter(|_| is_warm_up);
             self.nodes.push(KeptNode {
                 node,
                 worker: worker.clone(),

@@ -218,6 +218,22 @@ fn a_worker_that_crashes_or_hangs_costs_no_edit() {
 
 #[test]
 #[ignore = "needs prettier"]
+fn plugins_that_are_only_slow_to_load_get_their_time_at_the_next_edit() {
+    let project = Warm::prettier("prettier");
+    project.write(
+        "witness.cjs",
+        format!(
+            "{WITNESS} while (isWarm && process.cpuUsage().user + process.cpuUsage().system < 4e6);"
+        ),
+    );
+    project.assert_gives(TIDY);
+    let plain_runs = project.loads("plain").len();
+    project.assert_gives(TIDY);
+    assert!(plain_runs > 0 && project.loads("plain").len() == plain_runs);
+}
+
+#[test]
+#[ignore = "needs prettier"]
 fn a_supervisor_that_is_killed_or_frozen_is_replaced_and_leaves_no_orphan() {
     let project = Warm::prettier("prettier");
     project.write("witness.cjs", format!("{WITNESS} if (isWarm) for (;;);"));

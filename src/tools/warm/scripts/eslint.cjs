@@ -126,4 +126,4 @@ async function answer(installation, { words, options }, changes) {
 
 /** @type {any} */ (modules).enableCompileCache?.();
 
-module.exports = { answer, startsSlowly: true };
+module.exports = { answer };

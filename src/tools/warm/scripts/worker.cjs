@@ -45,10 +45,10 @@ async function serve(name, installation) {
   observer.onNewInput = () => (limit[0] += ALLOWANCE_PER_INPUT);
   let slowest = 0;
   for await (const line of readline.createInterface({ input: process.stdin })) {
-    const { folder, task, changes } = JSON.parse(line);
+    const { folder, task, changes, allowance } = JSON.parse(line);
     const began = processorTime();
-    const allowance = Math.max(MIN_ALLOWANCE, slowest) + task.bytes * ALLOWANCE_PER_BYTE;
-    limit[0] = tool.startsSlowly && !slowest ? Infinity : began + allowance;
+    const usual = Math.max(MIN_ALLOWANCE, slowest) + task.bytes * ALLOWANCE_PER_BYTE;
+    limit[0] = allowance === "unlimited" ? Infinity : began + usual;
     Atomics.store(state, 0, BUSY);
     // Plugins are found from the working folder, but on Windows nobody could delete that folder.
     process.chdir(folder);
