@@ -120,7 +120,7 @@ fn configuration_edits(input: &str) {
 
 fn commit_message(input: &str) {
     let problems = hookbelt::commits::message::problems(&Options::default(), input);
-    assert!(problems.iter().all(|problem| !problem.is_empty()));
+    assert!(problems.iter().all(|problem| !problem.advice.is_empty()));
 }
 
 fn dotenv_file(input: &str) {
