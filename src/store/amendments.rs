@@ -79,23 +79,24 @@ impl Store<'_> {
             StepScope::of_files(self.project, &Vec::from_iter(old_texts.keys().cloned()), None);
         self.writing(|| {
             let (now, _) = self.snapshot(&scope, &Snapshot::default(), Side::Before);
-            for mut step in self.latest_steps_of(session) {
+            old_texts.retain(|path, _| now.files.contains_key(path.as_path()));
+            for mut step in self.steps().filter(|step| step.session == session) {
+                // The journal is read only as far back as the edits.
+                if old_texts.is_empty() {
+                    break;
+                }
                 let mut is_amended = false;
                 for change in &mut step.changes {
-                    let Some(old) = old_texts.get(&*change.path) else { continue };
+                    let Some(old) = old_texts.remove(&*change.path) else { continue };
                     let left = change.after.id().and_then(|id| self.get(id).ok());
                     if let Some(Seen(version, _)) = now.files.get(&change.path)
                         && left.is_some_and(|left| files::decode_loosely(&left) == **old)
                     {
                         (change.after, is_amended) = (version.clone(), true);
-                        old_texts.remove(&*change.path);
                     }
                 }
                 if is_amended {
                     self.append(&mut step)?;
-                }
-                if old_texts.is_empty() {
-                    break;
                 }
             }
             Ok(())

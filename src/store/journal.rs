@@ -86,16 +86,7 @@ impl Store<'_> {
 
     /// The steps of one conversation, the lowest id first.
     pub fn steps_of(&self, session: &str) -> Vec<Step> {
-        in_order(self.lines_of(session))
-    }
-
-    /// The same, the last written first. The journal is read only as far as they are asked for.
-    pub(super) fn latest_steps_of(&self, session: &str) -> impl Iterator<Item = Step> + use<> {
-        latest_versions(self.lines_of(session))
-    }
-
-    fn lines_of(&self, session: &str) -> impl Iterator<Item = Line> + use<> {
-        self.lines_with(format!("\"session\":{},", serde_json::Value::from(session)))
+        in_order(self.lines_with(format!("\"session\":{},", serde_json::Value::from(session))))
     }
 
     /// Those of them whose changes were noted after a `place` in the journal, and the place of its end.
@@ -123,13 +114,9 @@ impl Store<'_> {
     }
 }
 
-fn latest_versions(lines: impl Iterator<Item = Line>) -> impl Iterator<Item = Step> {
-    let mut seen = HashSet::new();
-    lines.map(|line| line.step).filter(move |step| seen.insert(step.id))
-}
-
 fn in_order(lines: impl Iterator<Item = Line>) -> Vec<Step> {
-    let mut steps: Vec<_> = latest_versions(lines).collect();
+    let mut seen = HashSet::new();
+    let mut steps: Vec<_> = lines.map(|line| line.step).filter(|it| seen.insert(it.id)).collect();
     steps.sort_by_key(|step| step.id);
     steps
 }
