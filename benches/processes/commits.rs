@@ -11,8 +11,6 @@ use crate::race::Runner;
 use crate::scratch::{Scratch, source};
 use crate::{Programs, compare};
 
-const ROUNDS: usize = 3;
-
 /// In milliseconds. Processor time includes that of child processes, and is known on Linux only.
 #[derive(Clone, Copy)]
 struct Cost {
@@ -45,9 +43,8 @@ fn processor_time_of_children() -> f64 {
     ticks.map(|it| it.parse::<f64>().unwrap() * MS_PER_TICK).sum()
 }
 
-/// Each round gives the cost of ours and of git's for each of the `rows`. Prints the medians.
-fn print_table<const N: usize>(rows: [&str; N], round: impl FnMut(usize) -> [[Cost; 2]; N]) {
-    let rounds = Vec::from_iter((0..ROUNDS).map(round));
+/// Each of the `rounds` has the cost of ours and of git's for each of the `rows`. Prints the medians.
+fn print_table<const N: usize>(rows: [&str; N], rounds: &[[[Cost; 2]; N]]) {
     println!("| Work | ms | git's ms | Ratio | CPU ms | git's CPU ms | Ratio |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
     for (row, label) in rows.iter().enumerate() {
@@ -55,7 +52,7 @@ fn print_table<const N: usize>(rows: [&str; N], round: impl FnMut(usize) -> [[Co
             let [ours, gits] = [0, 1].map(|side| {
                 let mut all = Vec::from_iter(rounds.iter().map(|it| measure(it[row][side])));
                 all.sort_by(f64::total_cmp);
-                all[ROUNDS / 2]
+                all[all.len() / 2]
             });
             format!("{ours:.0} | {gits:.0} | {:.2}", ours / gits)
         };
@@ -112,18 +109,14 @@ pub fn large_commit(programs: &Programs) {
         "`git commit`",
         "As git's pre-commit hook",
     ];
-    print_table(rows, |round| {
-        change(&scratch, SIZE, round);
-        let [all, added] = ["git commit -am x", "git add -A && git commit -m x"]
-            .map(|line| check(&[], &scratch.bash(line)));
-        let add = shell(&scratch, "git add -A");
-        let (plain, staged) =
-            (check(&[], &scratch.bash("git commit -m x")), check(&["--staged"], ""));
-        let commit = shell(&scratch, "git commit -m x");
-        let both =
-            Cost { wall: add.wall + commit.wall, processor: add.processor + commit.processor };
-        [[all, add], [added, both], [plain, commit], [staged, commit]]
-    });
+    change(&scratch, SIZE, 0);
+    let [all, added] = ["git commit -am x", "git add -A && git commit -m x"]
+        .map(|line| check(&[], &scratch.bash(line)));
+    let add = shell(&scratch, "git add -A");
+    let (plain, staged) = (check(&[], &scratch.bash("git commit -m x")), check(&["--staged"], ""));
+    let commit = shell(&scratch, "git commit -m x");
+    let both = Cost { wall: add.wall + commit.wall, processor: add.processor + commit.processor };
+    print_table(rows, &[[[all, add], [added, both], [plain, commit], [staged, commit]]]);
 }
 
 pub fn small_commit(programs: &Programs) {
@@ -141,7 +134,8 @@ pub fn small_commit(programs: &Programs) {
         &scratch,
         &[
             before("commit-check before `git commit`", "commit-check", commit),
-            before("The starter set before `git commit`", "run", commit),
+            before("secrets before `git commit`", "secrets", commit),
+            before("The starter set before `git commit`, with its checkpoint", "run", commit),
             before("The starter set before `git push` of two commits", "run", "git push"),
         ],
     );
@@ -166,7 +160,7 @@ pub fn automatic(programs: &Programs) {
     };
     println!("1,000 changed files among 10,000:\n");
     let rows = ["auto-stage, against `git add`", "auto-commit, against `git add && git commit`"];
-    print_table(rows, |round| {
+    let rounds = [0, 1, 2].map(|round| {
         let stage =
             after_command("auto-stage", &format!("sed -i s/a/b/ {edited}"), "PostToolBatch", round);
         shell(&scratch, "git diff --quiet && git commit -qm x");
@@ -178,4 +172,5 @@ pub fn automatic(programs: &Programs) {
         change(&scratch, SIZE, format_args!("{round} again"));
         [[stage, add], [commit, shell(&scratch, "git add src && git commit -qm x")]]
     });
+    print_table(rows, &rounds);
 }
