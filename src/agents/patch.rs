@@ -42,5 +42,13 @@ pub fn edits(patch: &str) -> Vec<Edit<'static>> {
         old: as_json(file.old),
         output: "",
     };
-    files.into_iter().map(edit).collect()
+    files.into_iter().map(edit).filter(|edit| !edit.path.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_header_with_no_path_is_no_edit_of_the_working_folder() {
+        assert!(super::edits("*** Begin Patch\n*** Delete File: \n*** End Patch").is_empty());
+    }
 }
