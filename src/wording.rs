@@ -97,7 +97,9 @@ impl Wording<'_> {
     /// It names the refusal, unless a notice in `reply` has.
     fn offer(&self, step: &str, findings: &[&Finding], reply: &Reply) -> Option<String> {
         let Reader::Agent(agent) = self.reader else { return None };
-        let Finding { hook, rule, .. } = findings.iter().find(|it| agent.refuses(it.level))?;
+        let Finding { hook, rule, subject, layout, .. } =
+            findings.iter().find(|it| agent.refuses(it.level))?;
+        let call = if *layout == Layout::Sentence { subject } else { "a call" };
         let offer = format!(
             "To let this one call through, run `hookbelt allow {step}` in another terminal, and \
              have {} try again.",
@@ -107,7 +109,7 @@ impl Wording<'_> {
         Some(if is_named {
             offer
         } else {
-            signed(hook, &format!("refused a call (rule: {rule}). {offer}"))
+            signed(hook, &format!("refused {call} (rule: {rule}). {offer}"))
         })
     }
 

@@ -76,7 +76,7 @@ fn a_refusal_teaches_claude_and_tells_only_the_person_about_exceptions() {
     let project = shop();
     let reply = project.hook("guard", bash("git push -f origin main"));
     assert_snapshot!(reply, @"deny: hookbelt guard: `git push -f origin main` would overwrite the protected branch main on the remote (rule: protected-branch). Push to another branch and open a pull request, or undo with `git revert`.");
-    assert_snapshot!(reply.for_person(), @"hookbelt guard: refused a call (rule: protected-branch). To let this one call through, run `hookbelt allow 1` in another terminal, and have Claude try again.");
+    assert_snapshot!(reply.for_person(), @"hookbelt guard: refused `git push -f origin main` (rule: protected-branch). To let this one call through, run `hookbelt allow 1` in another terminal, and have Claude try again.");
 }
 
 #[test]
