@@ -448,3 +448,11 @@ fn an_editors_literal_pathspecs_hide_nothing_from_the_pre_commit_hook() {
     project.git(&["add", "a.ts"]);
     assert_eq!(project.cli("commit-check --staged").code, 1);
 }
+
+#[test]
+fn each_kind_of_hidden_file_is_refused_in_any_folder_and_letter_case() {
+    for name in ["app/.ENV.local", "keys/id_rsa", "home/.aws/credentials"] {
+        let reply = check(&Project::repository().file(name, "a\n"), COMMIT_ALL);
+        assert!(reply.reason().contains(&format!("{name}: such a file")), "{name}: {reply}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The checks on what each file gains.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
+use std::path::Path;
 
 use anyhow::Result;
 use git2::{DiffOptions, Patch, Repository};
@@ -10,7 +11,7 @@ use super::versions::{Version, Versions};
 use super::{DENY, FORBID, Judge, MATCHES, PATH, Problem, WARN, whitespace};
 use crate::git::{ChangedFile, Objection, Objections, TextSettings};
 use crate::policy::{LOCKFILES, Options, PathRules, Protection};
-use crate::project::{Patterns, Subject};
+use crate::project::{NameFilter, Patterns, Subject};
 use crate::secret::AllowedSecrets;
 use crate::text;
 
@@ -19,6 +20,8 @@ pub struct Checks<'a> {
     size_limit: u64,
     allowed: AllowedSecrets<'a>,
     path_rules: PathRules<'a>,
+    /// Spares `path_rules` nearly every new file.
+    hidden_names: OnceCell<NameFilter>,
     forbidden: Vec<Forbidden<'a>>,
     text_settings: TextSettings<'a>,
 }
@@ -31,6 +34,7 @@ impl<'a> Checks<'a> {
             size_limit: judge.size_limit()?,
             allowed: AllowedSecrets::of(judge.policy)?,
             path_rules: PathRules::of(judge.project, judge.policy)?,
+            hidden_names: OnceCell::new(),
             forbidden: forbidden.map(Forbidden::new).collect::<Result<_>>()?,
             text_settings: TextSettings::of(repository)?,
         })
@@ -98,9 +102,9 @@ impl<'a> Checks<'a> {
         }
         let path = versions.on_disk(&file.path);
         let mut secrets = added_secrets(&self.allowed, file, || old.text.clone(), &new.text);
-        let was_open = |old: &String| self.path_rules.hides(&versions.on_disk(old)).is_none();
+        let was_open = |old: &String| self.hides(&versions.on_disk(old)).is_none();
         if (file.is_added() || file.old_path.is_some())
-            && let Some(Protection::Secret { holds, .. }) = self.path_rules.hides(&path)
+            && let Some(Protection::Secret { holds, .. }) = self.hides(&path)
             && file.old_path.as_ref().is_none_or(was_open)
             && file.new.is_some()
         {
@@ -112,6 +116,12 @@ impl<'a> Checks<'a> {
             problems.append(&mut secrets);
         }
         Ok(problems)
+    }
+
+    fn hides(&self, path: &Path) -> Option<Protection<'a>> {
+        let names = self.hidden_names.get_or_init(|| self.path_rules.names_of_hidden());
+        let may_be_hidden = path.iter().any(|name| names.matches(&name.to_string_lossy()));
+        may_be_hidden.then(|| self.path_rules.hides(path))?
     }
 }
 
