@@ -1,12 +1,12 @@
 //! Serves an event once, although the agent calls every registration that it finds.
 
-use std::io::{Read, Seek, Write};
+use std::io::Read;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Event, Level, Moment, Reply};
-use crate::state::Session;
+use crate::state::{self, Session};
 
 /// The calls for one event follow each other at once. A later one is a new event that looks alike.
 const SAME_EVENT_WITHIN: Duration = Duration::from_secs(3);
@@ -47,7 +47,6 @@ pub fn once(event: &Event, payload: &[u8], copies: usize, work: impl FnOnce() ->
     let refusal = if refuses { reply.reasons.clone() } else { Vec::new() };
     let served = serde_json::to_vec(&Served { calls, refusal, output: reply.output.clone() });
     // Without the note, the next call does the work again.
-    let _ = file.rewind().and_then(|()| file.set_len(0));
-    let _ = file.write_all(&served.unwrap_or_default());
+    let _ = state::overwrite(&mut file, &served.unwrap_or_default());
     reply
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 pub use folders::{cache_folder, create_private, data_folder, system_caches};
-pub use session::Session;
+pub use session::{Session, overwrite};
 
 /// A short file name that stands for `value`.
 pub fn digest(value: impl Hash) -> String {

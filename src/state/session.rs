@@ -135,7 +135,7 @@ fn entries<T: DeserializeOwned>(list: &[u8]) -> Vec<T> {
 }
 
 /// Emptying it first would make ext4 write it to the disk before we may go on.
-fn overwrite(file: &mut File, bytes: &[u8]) -> Result<()> {
+pub fn overwrite(file: &mut File, bytes: &[u8]) -> Result<()> {
     file.rewind()?;
     file.write_all(bytes)?;
     Ok(file.set_len(bytes.len() as u64)?)

@@ -28,11 +28,6 @@ const UNLESS: &[(&str, &[&str])] = &[
     ("find", &["-delete", "-fprint", "-fls", "-ok"]),
     ("rg", &["--pre"]),
 ];
-const GIT_COMMANDS: &[&str] = &[
-    "blame", "cat-file", "check-ignore", "describe", "diff", "diff-tree", "for-each-ref", "grep",
-    "log", "ls-files", "ls-remote", "ls-tree", "merge-base", "rev-list", "rev-parse", "shortlog",
-    "show", "show-ref", "status",
-];
 /// With no other arguments than these, they list what there is.
 const GIT_LISTS: &[(&str, &[&str])] = &[
     ("branch", &["-a", "-r", "-v", "-vv", "--all", "--list", "--show-current"]),
@@ -165,7 +160,7 @@ pub fn only_looks(command: &Command) -> bool {
 fn git_only_looks(git: &Git) -> bool {
     let name = git.subcommand.as_str();
     let has_only = |flags: &[&str]| git.args.iter().all(|arg| flags.contains(&&*arg.text));
-    GIT_COMMANDS.contains(&name)
+    git.only_looks()
         || GIT_LISTS.iter().any(|(list, flags)| *list == name && has_only(flags))
         || (matches!(name, "stash" | "worktree")
             && git.args.first().is_some_and(|it| it.text == "list"))

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `format` | The version of this layout |
 //! | `journal` | The steps, one JSON object a line |
-//! | `objects/` | Each content once, as it is, named by the id that git would give it |
+//! | `objects/` | Each content once, as it is, named by the id that git would give it. Also the snapshots of large ignored folders |
 //! | `open/` | The snapshots of steps that have not ended |
 //! | `latest/`, `usage`, `locks/`, `tmp/` | Nothing that cannot be made again |
 

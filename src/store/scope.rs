@@ -1,6 +1,6 @@
 //! Where to look for what a step changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -74,8 +74,13 @@ impl StepScope {
             changes_only_named: super::commands::changes_only_named(script),
             ..Self::default()
         };
+        let mut followed = HashSet::new();
         for effect in script.effects.iter().filter(|effect| effect.kind != Access::Read) {
-            scope.follow(project, effect);
+            // Following a path costs system calls, and a script may add to one file a thousand times.
+            let Effect { path, word, kind, moved, .. } = effect;
+            if followed.insert((path, &word.text, word.glob, kind, moved)) {
+                scope.follow(project, effect);
+            }
             let guesses = effect.guesses(&script.commands[effect.command]);
             guesses.iter().for_each(|guess| scope.follow(project, guess));
         }
