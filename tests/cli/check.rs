@@ -56,7 +56,7 @@ fn each_commit_answers_for_its_message_and_what_it_adds() {
     ID chore: use …
       error the message holds a GitHub token (secrets, rule: secret)
     Checked 4 commits with commit-lint, commit-check, secrets: 4 problems.
-    A later commit does not undo a problem. Mend these with `git rebase -i`, and revoke any secret.
+    A later commit does not undo a problem. Fix these with `git rebase -i`, and revoke any secret.
     [exit 1]
     ");
     assert_eq!(findings(&project, "HEAD~2"), (0, vec![]));
@@ -116,7 +116,7 @@ fn on_github_findings_are_annotations_and_no_text_becomes_a_command() {
     ID ::error::x ## [group]
     ::error title=commit-check whitespace,file=a%2C100%25.ts,line=1::a,100%25.ts:1: trailing whitespace. Remove it (commit ID)
     Checked 1 commit with commit-check: 1 problem.
-    A later commit does not undo a problem. Mend these with `git rebase -i`, and revoke any secret.
+    A later commit does not undo a problem. Fix these with `git rebase -i`, and revoke any secret.
     ");
 }
 

@@ -24,7 +24,7 @@ pub const COMMAND: Subcommand = Subcommand { define, run };
 
 const HOOKS: [&str; 3] = [message::SECTION, contents::SECTION, allowed_secrets::SECTION];
 
-const HOW_TO_MEND: &str = "A later commit does not undo a problem. Mend these with `git rebase -i`, \
+const HOW_TO_MEND: &str = "A later commit does not undo a problem. Fix these with `git rebase -i`, \
                            and revoke any secret.";
 
 fn define() -> clap::Command {

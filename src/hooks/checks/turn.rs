@@ -17,7 +17,7 @@ use crate::tools::Role;
 
 const KEEP_UNUSED: &str = "If your next edit uses what is unused here, leave it in.";
 const ADVICE: &str =
-    "Mend this before you finish. If your changes did not cause it, tell the user instead.";
+    "Fix this before you finish. If your changes did not cause it, tell the user instead.";
 
 /// What comes of new failures at Stop.
 #[derive(Debug, PartialEq)]

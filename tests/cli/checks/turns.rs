@@ -53,7 +53,7 @@ fn a_check_that_always_fails_sends_claude_back_twice_for_each_typed_prompt() {
     assert_snapshot!(turn(&project, HOOK, "a.go", "1"), @"
     block: hookbelt run-tests: go test failed:
     --- FAIL: TestSum
-    Mend this before you finish. If your changes did not cause it, tell the user instead.
+    Fix this before you finish. If your changes did not cause it, tell the user instead.
     ");
     change(&project, "2");
     assert_eq!(project.hook(HOOK, retry()).decision(), "block");
