@@ -24,5 +24,5 @@ fn hold(project: &Project, name: &str, share_mode: u32) -> File {
 
 /// A folder whose name alone is longer than the 260 characters that Windows used to allow a path.
 fn long_folder() -> String {
-    vec!["a folder with a rather long name"; 9].join("/")
+    ["a folder with a rather long name"; 9].join("/")
 }
