@@ -128,7 +128,7 @@ fn is_on_path(command: &Command) -> bool {
     command.name.known && !command.name.text.contains(['/', '\\'])
 }
 
-pub fn runs_checks(command: &Command) -> bool {
+fn runs_checks(command: &Command) -> bool {
     const VERBS: &[&str] = &[
         "test", "tests", "pytest", "jest", "vitest", "check", "clippy", "vet", "lint", "typecheck",
         "tsc", "mypy", "dev", "start", "serve",

@@ -45,7 +45,7 @@ use std::path::{Path, PathBuf};
 pub use amendments::ReportedText;
 use anyhow::{Context, Result, ensure};
 pub use authors::{Authors, Whose};
-pub use commands::{is_read_only, only_looks, runs_checks};
+pub use commands::{is_read_only, only_looks};
 pub use content::Content;
 pub use limits::{HOOK_NAME, Limits, OPTIONS};
 pub use losses::Losses;

@@ -161,6 +161,8 @@ fn a_line_that_may_commit_unseen_text_cannot_push_it_too() {
         assert_eq!(then_push(first).decision(), "deny", "{first}");
     }
     for first in [
+        "npm run -s format; npm run lint:fix; ruff check --fix .",
+        "source .venv/bin/activate && pytest",
         "git checkout -b topic",
         "git status --short | head",
         "cargo fmt && cargo test 2>&1 | tail",

@@ -14,7 +14,12 @@ pub const UNCHECKED_PUSH: &str = "unchecked-push";
 const GIT_BRINGS_TEXT: &[&str] = &["init", "clone", "stash", "apply", "am"];
 const ADD_NO_TEXT: &[&str] = &["mkdir", "rmdir", "rm", "touch", "chmod"];
 const COPY_TEXT: &[&str] = &["cp", "mv", "tee"];
-const FORMATTING: &[&str] = &["fmt", "format", "prettier", "gofmt", "rustfmt", "black"];
+/// Programs, subcommands and scripts that at most rearrange what is there.
+const CHECKING: &[&str] = &[
+    "test", "tests", "pytest", "jest", "vitest", "check", "typecheck", "tsc", "mypy", "lint",
+    "eslint", "ruff", "clippy", "vet", "biome", "fmt", "format", "prettier", "gofmt", "rustfmt",
+    "black",
+];
 
 impl Plan<'_> {
     /// Whether anything comes before the last commit but looking and plain staging.
@@ -51,11 +56,7 @@ impl Plan<'_> {
                     writers.contains(at)
                 }
                 Some(_) => false,
-                None => {
-                    !(ADD_NO_TEXT.contains(&program)
-                        || store::runs_checks(command)
-                        || formats(command))
-                }
+                None => !ADD_NO_TEXT.contains(&program) && !checks_or_formats(command),
             }
         };
         let cause = text::excerpt(&commands[(0..*commit).find(brings_text)?].to_string(), 60);
@@ -79,7 +80,10 @@ fn is_foreseen(write: &Effect) -> bool {
     is_known && write.path.as_ref().is_some_and(|path| !paths::is_folder(path))
 }
 
-fn formats(command: &Command) -> bool {
-    let arguments = command.args.iter().take(2).map(|word| word.text.as_str());
-    arguments.chain([command.program.as_str()]).any(|word| FORMATTING.contains(&word))
+/// Also a script such as `lint:fix`, and the activation of the environment that they run in.
+fn checks_or_formats(command: &Command) -> bool {
+    let operands = command.args.iter().map(|it| it.text.as_str()).filter(|it| !it.starts_with('-'));
+    operands.take(2).chain([command.program.as_str()]).any(|word| {
+        word.split(':').any(|part| CHECKING.contains(&part)) || word.ends_with("/activate")
+    })
 }
