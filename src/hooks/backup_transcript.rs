@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use super::{Context, Hook};
 use crate::model::{Outcome, Trigger};
 use crate::policy::{Kind, Opt, Preset};
-use crate::{git, state};
+use crate::{git, paths, state};
 
 pub const HOOK: Hook = Hook {
     about: "Keep a copy of the transcript before compaction",
@@ -55,7 +55,8 @@ fn back_up(cx: &Context, transcript: &Path, folder: &Path) -> Result<Outcome> {
 
 /// A temporary file is private from the start, and half a copy never takes a whole one's place.
 fn copy(transcript: &Path, folder: &Path, name: &str) -> io::Result<()> {
-    let mut draft = tempfile::Builder::new().prefix(name).tempfile_in(folder)?;
+    let folder = paths::verbatim(folder);
+    let mut draft = tempfile::Builder::new().prefix(name).tempfile_in(&folder)?;
     io::copy(&mut File::open(transcript)?, draft.as_file_mut())?;
     draft.persist(folder.join(name)).map(drop).map_err(|refusal| refusal.error)
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::dotenv;
 use super::made_up::looks_random;
+use crate::text;
 
 type Found<'a> = dyn FnMut(&str, &str) + 'a;
 
@@ -21,16 +22,17 @@ pub fn read(text: &str, origin: &str, found: &mut Found) {
     if text.contains("</") || text.contains("/>") {
         read_xml(text, found);
     }
-    for line in text.split(['\n', '\r']) {
+    let is_pgpass = origin.contains("pgpass");
+    for line in text.lines().flat_map(|line| line.split('\r')) {
         // A key that is commented out is often still valid.
         let line = line.trim_start_matches(['#', ';', '-', ' ', '\t']).trim_end();
-        if origin.contains("pgpass") {
+        if is_pgpass {
             line.splitn(5, ':').nth(4).inspect(|it| found("password", &it.replace("\\:", ":")));
         } else if !line.starts_with(['{', '<']) {
             read_line(line, origin, found);
         }
         // An inline table of TOML, YAML or HCL, or JSON with a comment or a comma too many.
-        if line.starts_with('{') || line.contains(" {") || line.contains(":{") {
+        if line.match_indices('{').any(|(at, _)| at == 0 || line[..at].ends_with([' ', ':'])) {
             let entries = line.split(['{', '}', ',']).filter_map(assignment);
             entries.for_each(|(name, value)| found(name, &value));
         }
@@ -44,6 +46,16 @@ fn read_line(line: &str, origin: &str, found: &mut Found) {
         if origin.ends_with(".properties") && value.contains('\\') {
             found(name, &value.replace('\\', ""));
         }
+        // A shell takes several on one line: `export USER=a PASSWORD=b`.
+        if value.contains('=') {
+            let words = text::split_words(line).unwrap_or_default();
+            let entries = words.iter().filter_map(|word| word.split_once('=')).skip(1);
+            entries.for_each(|(name, value)| found(name, value));
+        }
+    } else if let Some((name, value)) =
+        line.split_once([' ', ':']).filter(|_| origin.ends_with(".properties"))
+    {
+        found(name, value);
     } else if !line.contains([' ', '{']) {
         found(origin, line.trim_matches(['"', '\'', ',']));
     }

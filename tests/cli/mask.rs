@@ -132,6 +132,7 @@ fn a_value_is_known_however_its_file_is_laid_out() {
         ("~/.netrc", "machine a password other machine b password\n@@", ""),
         ("~/.netrc", "machine a password \"@ @\" login me", " "),
         ("gradle.properties", r"repoPassword=@\=@", "="),
+        ("gradle.properties", "repoPassword @-@", "-"),
         ("auth.json", "// Mine\n{\"github-oauth\":{\"token\":\"@@\",}}", ""),
         ("bunfig.toml", "org = { url = 'https://example.com', token = '@@' }", ""),
         ("~/.kube/config", "- user: {token:\t@@}", ""),

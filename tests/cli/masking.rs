@@ -119,6 +119,7 @@ fn the_parts_of_a_value_are_secrets_too() {
         "DB_DSN=app:@@tcp(db:3306)/shop",
         "BASIC_AUTH=admin:@",
         "DB_PASSWORD=@#q",
+        "export DB_USER=app DB_PASSWORD='@' PORT=1",
     ] {
         let masked = mask(&value.replacen('@', "gr33n-tea-Leaf", 1), "using gr33n-tea-Leaf");
         assert!(masked.starts_with("using [masked "), "{value}");
