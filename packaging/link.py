@@ -11,7 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -24,6 +24,7 @@ COMMANDS = [
     'for name in x y; do if [ -f "$name" ]; then cat "docs/${name}.md" > out.txt; fi; done',
     "mkdir -p out && cp a.txt out/ && sed -n 1p a.txt | grep -v a && python3 tool.py && docker ps",
 ]
+OUTPUTS = ["a.txt\n", "https://a.example/open?b=1\nkey: Qx81mZp0Lw\n"]
 
 
 def events(project: Path) -> Iterator[dict[str, object]]:
@@ -33,23 +34,23 @@ def events(project: Path) -> Iterator[dict[str, object]]:
     yield {"tool_name": "Read", "tool_input": file}
     yield {"tool_name": "Write", "tool_input": file}
     yield {"tool_name": "Write", "tool_input": file, "hook_event_name": "PostToolUse"}
-    yield {
-        "hook_event_name": "PostToolUse",
-        "tool_name": "Bash",
-        "tool_input": {"command": "ls"},
-        "tool_response": {
-            "stdout": "https://a.example/?b=1\nkey: Qx81mZp0Lw\n" * 100,
-            "stderr": "",
-        },
-    }
+    for output in OUTPUTS:
+        yield {
+            "hook_event_name": "PostToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "ls"},
+            "tool_response": {"stdout": output * 100, "stderr": ""},
+        }
     yield {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"}
 
 
-def functions_run(program: Path, home: Path) -> Iterator[str]:
-    """Each function, once for every event that runs it."""
+def functions_run(program: Path, home: Path) -> Iterator[set[str]]:
+    """For each event, the functions that it runs."""
     project, profile = home / "project", home / "profile"
     subprocess.run(["git", "init", "--quiet", project], check=True)
     (project / ".env").write_text("PORT=80\nAPI_TOKEN=Qx81mZp0Lw\nDB=pg://a:Hk28dLq0@db\n")
+    for number in range(40):
+        (project / f"package{number}").mkdir()
     environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
     for setup in (["init"], ["add", "commit-lint", "frozen-folder"]):
         subprocess.run([program, *setup], cwd=project, env=environment, check=True)
@@ -62,7 +63,7 @@ def functions_run(program: Path, home: Path) -> Iterator[str]:
             text=True,
             check=True,
         )
-        yield from set(re.findall(r"^fn=(?!0x)([\w$.]+)", profile.read_text(), re.MULTILINE))
+        yield set(re.findall(r"^fn=(?!0x)([\w$.]+)", profile.read_text(), re.MULTILINE))
 
 
 def constants_of(sections: Iterable[str], objects: list[str]) -> list[str]:
@@ -92,9 +93,10 @@ def main() -> None:
     program = Path(arguments[arguments.index("-o") + 1]).resolve()
     subprocess.run([linker, *(it for it in arguments if "--strip-" not in it)], check=True)
     with tempfile.TemporaryDirectory() as home:
-        calls = Counter(functions_run(program, Path(home)))
-        # What most calls run comes first, so that a simple call touches few pages.
-        names = sorted(calls, key=lambda name: (-calls[name], name))
+        runs = list(functions_run(program, Path(home)))
+        # What most calls run comes first, and what the same calls run stays together.
+        skips = {name: [name not in run for run in runs] for name in set().union(*runs)}
+        names = sorted(skips, key=lambda name: (sum(skips[name]), skips[name], name))
         code = [prefix + name for name in names for prefix in (".text.", ".text.unlikely.")]
         constants = constants_of(code, [it for it in arguments if it.endswith(".rcgu.o")])
         script = Path(home, "everyday.ld")

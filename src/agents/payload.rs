@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use super::{Adapter, EventKind, claude, identify, tool_call, variable};
@@ -39,7 +39,7 @@ pub struct Damaged {
 impl Payload {
     pub fn read(from: impl Read) -> Self {
         let mut bytes = Vec::with_capacity(4096);
-        let fault = match from.take((MAX_PAYLOAD_MIB << 20) as u64 + 1).read_to_end(&mut bytes) {
+        let fault = match read_to_limit(from, &mut bytes) {
             Ok(0) => Some("it is empty".to_owned()),
             Ok(length) if length > MAX_PAYLOAD_MIB << 20 => {
                 // The event's name comes early.
@@ -94,6 +94,18 @@ impl Payload {
             cause: format!("the client's payload cannot be read: {cause}"),
         }
     }
+}
+
+/// Reads one byte past the limit at most, and returns the length.
+fn read_to_limit(mut from: impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    const FIRST: usize = 2 << 20;
+    if from.by_ref().take(FIRST as u64).read_to_end(bytes)? == FIRST {
+        // Room that is never touched costs nothing, and growing in steps would keep it off huge pages.
+        let rest = (MAX_PAYLOAD_MIB << 20) + 1 - FIRST;
+        bytes.reserve(rest);
+        from.take(rest as u64).read_to_end(bytes)?;
+    }
+    Ok(bytes.len())
 }
 
 /// Copilot's own payloads name no event, and nor do people who test a hook by hand.

@@ -138,6 +138,8 @@ fn judge_in(project: Project, caller: Caller, flags: Flags, event: &Event) -> Re
     {
         outcome = outcome.and(check_setup(event, &project, &policy));
     }
+    // We are about to exit, which frees it at once.
+    std::mem::forget(request);
     engine::word(outcome, &policy, event.agent, &event.moment)
 }
 

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
+const LARGE: usize = 2 << 20;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum StringRole<'a> {
     Key,
@@ -36,8 +38,11 @@ pub fn replace_in_strings(
     let (mut changed, mut copied) = (String::new(), 0);
     for (start, role, text) in literals(json) {
         let places = changes(role, &text);
-        // The copy can then take its memory.
-        drop(text);
+        if let (Cow::Owned(spent), 0) = (text, copied) {
+            // Touching fresh memory would take longer than the copying does.
+            changed = spent;
+            changed.clear();
+        }
         let (mut in_json, mut in_text) = (start, 0);
         for (place, new) in places {
             in_json += written_length(&json[in_json..], place.start - in_text);
@@ -74,6 +79,10 @@ fn decode(written: &str) -> Option<(Cow<'_, str>, usize)> {
             return Some((text, written.len() - after.len()));
         }
         let (character, length) = escape(after)?;
+        if text.len() > LARGE {
+            // Growing in steps would keep it off huge pages.
+            text.reserve(rest.len());
+        }
         text.push_str(plain);
         text.push(character);
         rest = &after[length..];

@@ -13,6 +13,7 @@ use super::spellings::decode_base64;
 use super::values::{Secret, Strength, is_stand_in, strength};
 
 const MAX_VALUE: usize = 2048;
+const MIN_DATA: usize = 8;
 
 /// The value and the name of each line such as `-DB_PASSWORD=…`. Source code and manuals have such
 /// lines too, so a value must look generated unless one of the `known` secrets has that name.
@@ -55,7 +56,8 @@ pub fn in_kubernetes(text: &str) -> Vec<(Range<usize>, &str)> {
     let names = kubernetes_data(text);
     let (mut places, mut start) = (Vec::new(), 0);
     for word in text.as_bytes().split(|it| !it.is_ascii_alphanumeric() && !b"+/=".contains(it)) {
-        places.extend(names.get(word).map(|name| (start..start + word.len(), *name)));
+        let name = (word.len() >= MIN_DATA).then(|| names.get(word)).flatten();
+        places.extend(name.map(|name| (start..start + word.len(), *name)));
         start += word.len() + 1;
     }
     places
@@ -81,7 +83,7 @@ fn kubernetes_data(text: &str) -> HashMap<&[u8], &str> {
         }
     }
     let is_real = |(name, value): &(&str, &str)| {
-        value.len() >= 8
+        value.len() >= MIN_DATA
             && naming(name) != Naming::Harmless
             && !is_stand_in(decode_base64(value).trim())
     };

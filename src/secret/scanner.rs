@@ -123,26 +123,26 @@ const fn add_all(sieve: &mut Sieve, mut texts: &[&str]) {
     }
 }
 
-/// The places of the bits that are set, from the lowest.
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(place)
-    })
-}
-
 /// The shapes that have a prefix which `text` starts with, and that prefix's length.
-fn shapes_at(text: &str) -> impl Iterator<Item = (SecretKind, &'static TokenShape, usize)> {
-    let set = STARTS.providers[slot(text.as_bytes()) % GROUPS];
-    let words = set.into_iter().enumerate();
-    let indices = words.flat_map(|(word, bits)| ones(bits).map(move |bit| word * 64 + bit));
-    indices.map(|index| &PROVIDERS[index]).flat_map(move |provider| {
-        provider.shapes.iter().filter_map(move |shape| {
-            let prefix = shape.prefixes.iter().find(|prefix| text.starts_with(*prefix))?;
-            Some((provider.kind, shape, prefix.len()))
-        })
-    })
+fn shapes_at(text: &str) -> Vec<(SecretKind, &'static TokenShape, usize)> {
+    // Words such as `open` and `secret` get here all the time, and their ends soon tell them apart.
+    let fits = |prefix: &&&str| {
+        text.as_bytes().get(prefix.len() - 1) == prefix.as_bytes().last()
+            && text.starts_with(**prefix)
+    };
+    let mut shapes = Vec::new();
+    for (word, mut bits) in (0..).zip(STARTS.providers[slot(text.as_bytes()) % GROUPS]) {
+        while bits != 0 {
+            let provider = &PROVIDERS[word * 64 + bits.trailing_zeros() as usize];
+            bits &= bits - 1;
+            for shape in provider.shapes {
+                if let Some(prefix) = shape.prefixes.iter().find(fits) {
+                    shapes.push((provider.kind, shape, prefix.len()));
+                }
+            }
+        }
+    }
+    shapes
 }
 
 /// Adds the secret that stands at `start`, and returns where to go on. Passing over text that only
@@ -237,5 +237,5 @@ pub fn is_mixed_case(word: &str) -> bool {
 
 /// Whether `text` starts as a provider's tokens do.
 pub fn has_prefix(text: &str) -> bool {
-    text.len() >= 3 && shapes_at(text).next().is_some()
+    text.len() >= 3 && !shapes_at(text).is_empty()
 }

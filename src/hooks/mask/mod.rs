@@ -44,7 +44,9 @@ const EXPLANATION: &str = "`[masked NAME]` stands for a secret that hookbelt kee
 fn run(cx: &Context) -> Result<Outcome> {
     match (cx.moment, cx.tool()) {
         (Moment::BeforeTool(call), _) => Ok(placeholders::judge(cx, call)),
-        (Moment::AfterFailedTool(call), _) => Ok(explain(cx, call.output)),
+        (Moment::AfterFailedTool(call), _) => {
+            Ok(if has_placeholder(call.output) { explanation(cx) } else { Outcome::pass() })
+        }
         (_, Some(call)) if cx.event.agent.can.replace_output => mask_result(cx, call),
         (_, Some(_)) => Ok(Outcome::pass()),
         (_, None) => cx.perform_quietly(|| shell::put_behind_filter(cx).map(|()| Outcome::pass())),
@@ -67,14 +69,18 @@ fn mask_result(cx: &Context, call: &ToolCall) -> Result<Outcome> {
         cx.perform_quietly(|| mask_file(cx.masker(), &saved).map(|()| Outcome::pass()))?;
     }
     let output = cx.masker().mask_json(call.output);
-    let explanation = explain(cx, output.as_deref().unwrap_or(call.output));
-    Ok(Outcome { output, ..explanation })
+    let is_masked = output.is_some() || has_placeholder(call.output);
+    Ok(if is_masked { Outcome { output, ..explanation(cx) } } else { Outcome::pass() })
 }
 
-/// Once in a session. The placeholder may also come from the shell's filter.
-fn explain(cx: &Context, output: &str) -> Outcome {
-    let has_placeholder = memmem::find(output.as_bytes(), PLACEHOLDER.as_bytes()).is_some();
-    let is_news = has_placeholder && cx.session().is_first_time("placeholders");
+/// The shell's filter may have put one there.
+fn has_placeholder(output: &str) -> bool {
+    memmem::find(output.as_bytes(), PLACEHOLDER.as_bytes()).is_some()
+}
+
+/// Once in a session.
+fn explanation(cx: &Context) -> Outcome {
+    let is_news = cx.session().is_first_time("placeholders");
     if is_news { Outcome::tell_agent(EXPLANATION) } else { Outcome::pass() }
 }
 
