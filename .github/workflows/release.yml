@@ -44,7 +44,7 @@ jobs:
           sudo apt-get install --yes musl-tools valgrind
           echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
           # Linked for a quick start, as by .ci/release.
-          echo "RUSTFLAGS=-Crelocation-model=static -Csymbol-mangling-version=v0 -Clinker=$PWD/packaging/link.py" >> "$GITHUB_ENV"
+          echo "RUSTFLAGS=-Crelocation-model=static -Csymbol-mangling-version=v0 -Clinker=$PWD/packaging/startup_linker.py" >> "$GITHUB_ENV"
       - run: cargo build --locked --release --target "$TARGET"
       - name: Check that the program runs and has the tag's version
         run: test "$("$PROGRAM" --version)" = "hookbelt ${GITHUB_REF_NAME#v}"

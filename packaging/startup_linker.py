@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Links the static Linux release for a quick start. rustc calls it: -Clinker=packaging/link.py
+"""Links the static Linux release for a quick start.
 
+rustc calls it, given -Clinker=packaging/startup_linker.py.
 Most of a call is page faults. So this links once, watches everyday calls under valgrind, and links
 again with the code that they ran, and its constants, side by side.
 """
