@@ -142,12 +142,31 @@ fn a_push_is_refused_while_its_history_holds_a_new_secret() {
         );
         project.git(&["switch", "-q", "clean"]);
         let elsewhere = [
-            "git push origin +leaky:main", "git push --all", "git push --tags",
-            "git push origin v1", "git merge leaky && git push",
+            "git push origin +leaky:main",
+            "git push --all",
+            "git push --tags",
+            "git push origin v1",
+            "git merge leaky && git push",
+            "git switch - && git push",
+            "git reset --hard leaky && git push",
+            "git branch x leaky && git push origin x",
         ];
-        assert_eq!(decisions(&elsewhere), ["deny"; 5]);
-        assert_eq!(decisions(&["git push"]), ["pass"]);
+        assert_eq!(decisions(&elsewhere), ["deny"; 8]);
+        let apart = [
+            "git push",
+            "git branch -D leaky && git push",
+            "git checkout leaky -- api.ts && git push",
+        ];
+        assert_eq!(decisions(&apart), ["pass"; 3]);
     }
+}
+
+#[test]
+fn what_a_clone_came_with_counts_as_published() {
+    let project = published("[secrets]\n");
+    project.git(&["tag", "v1"]);
+    project.git(&["clone", "-q", "--single-branch", "--branch", "v1", ".", "copy"]);
+    assert!(project.run(bash("git -C copy push origin HEAD:refs/heads/fix")).is_silent());
 }
 
 #[test]
@@ -157,13 +176,18 @@ fn a_line_that_may_commit_unseen_text_cannot_push_it_too() {
         project.run(bash(&format!("{first} && git add -A && git commit -m x && git push")))
     };
     assert_snapshot!(then_push("./generate.sh").reason(), @"hookbelt secrets: the push would publish a commit that nothing has searched for secrets, since `./generate.sh` may change files first (rule: unchecked-push). Run the same command without the push, then push in a step of its own.");
-    for first in ["sed -i s/a/b/ a.ts", "echo $TOKEN > a.ts", "printenv > a.ts", "git stash pop"] {
+    for first in [
+        "sed -i s/a/b/ a.ts", "echo $TOKEN > a.ts", "printenv > a.ts", "git stash pop",
+        "python gen.py test", "gh auth token > a.ts",
+    ] {
         assert_eq!(then_push(first).decision(), "deny", "{first}");
     }
     for first in [
         "npm run -s format; npm run lint:fix; ruff check --fix .",
         "source .venv/bin/activate && pytest",
         "git checkout -b topic",
+        "git stash list; gh auth status",
+        "python -m unittest; npm --prefix web run test",
         "git status --short | head",
         "cargo fmt && cargo test 2>&1 | tail",
         "npx prettier --write . && timeout 60 npm test",

@@ -15,7 +15,10 @@ const OPTIONS: &str = "d|delete mirror branches|all tags n|dry-run h|help repo= 
     receive-pack= exec= recurse-submodules=";
 
 /// These bring the commits that they name into what a later push sends.
-const MOVES_HEAD: &[&str] = &["checkout", "switch", "merge", "rebase", "cherry-pick"];
+const BRING_COMMITS: &[&str] =
+    &["checkout", "switch", "merge", "rebase", "cherry-pick", "reset", "pull", "branch", "tag"];
+/// With one of these, they only take files or delete a name.
+const BRING_NONE: &[&str] = &["--", "-d", "-D", "--delete"];
 
 pub fn is_push(command: &Command) -> bool {
     let sends = |git: Git| {
@@ -40,14 +43,26 @@ impl Plan<'_> {
             tips.extend(git.map_or_else(|| vec!["HEAD".into()], |git| sources(repository, &git)));
         }
         let earlier = commands[..*last].iter().filter_map(Command::git);
-        for git in earlier.filter(|git| MOVES_HEAD.contains(&git.subcommand.as_str())) {
-            let named = git.args.iter().filter_map(|word| git::resolve(repository, &word.text));
-            tips.extend(named.map(|id| id.to_string()));
+        for git in earlier.filter(|git| BRING_COMMITS.contains(&git.subcommand.as_str())) {
+            let words = Vec::from_iter(git.args.iter().map(|word| word.text.as_str()));
+            if !words.iter().any(|word| BRING_NONE.contains(word)) {
+                let names = words.into_iter().map(|word| if word == "-" { "@{-1}" } else { word });
+                let named = names.filter_map(|name| git::resolve(repository, name));
+                tips.extend(named.map(|id| id.to_string()));
+            }
         }
-        let unpushed = tips.into_iter().chain(["--not".into(), "--remotes".into()]);
+        let published = ["--not".into(), "--remotes".into()].into_iter().chain(cloned(repository));
+        let unpushed = tips.into_iter().chain(published);
         let commits = git::latest_commits(repository, unpushed)?;
         Judge { options: None, ..judge }.findings_in(repository, &commits, CommitStage::Pushing)
     }
+}
+
+/// The commit that the repository was cloned at. A clone of a tag has no remote branch to show it.
+fn cloned(repository: &Repository) -> Option<String> {
+    let log = std::fs::read_to_string(repository.commondir().join("logs/HEAD")).ok()?;
+    let first = log.lines().next().filter(|line| line.contains("\tclone: "))?;
+    first.split(' ').nth(1).map(str::to_owned)
 }
 
 /// What `git push` sends, as arguments of `git rev-list`.

@@ -13,12 +13,13 @@ pub const UNCHECKED_PUSH: &str = "unchecked-push";
 /// After these, a commit may hold text that is nowhere to be seen now.
 const GIT_BRINGS_TEXT: &[&str] = &["init", "clone", "stash", "apply", "am"];
 const ADD_NO_TEXT: &[&str] = &["mkdir", "rmdir", "rm", "touch", "chmod"];
-const COPY_TEXT: &[&str] = &["cp", "mv", "tee"];
+/// These add text only to the files that the shell model says.
+const ADD_NAMED_TEXT: &[&str] = &["cp", "mv", "tee", "gh"];
 /// Programs, subcommands and scripts that at most rearrange what is there.
 const CHECKING: &[&str] = &[
     "test", "tests", "pytest", "jest", "vitest", "check", "typecheck", "tsc", "mypy", "lint",
     "eslint", "ruff", "clippy", "vet", "biome", "fmt", "format", "prettier", "gofmt", "rustfmt",
-    "black",
+    "black", "unittest", "nextest", "pre-commit",
 ];
 
 impl Plan<'_> {
@@ -51,11 +52,13 @@ impl Plan<'_> {
             let (command, program) = (&commands[*at], commands[*at].program.as_str());
             let only_wraps = commands[at + 1].wrapped && !command.wrapped && !command.inline;
             match command.git() {
-                Some(git) if GIT_BRINGS_TEXT.contains(&&*git.subcommand) => true,
-                _ if only_wraps || store::only_looks(command) || COPY_TEXT.contains(&program) => {
+                _ if only_wraps
+                    || store::only_looks(command)
+                    || ADD_NAMED_TEXT.contains(&program) =>
+                {
                     writers.contains(at)
                 }
-                Some(_) => false,
+                Some(git) => GIT_BRINGS_TEXT.contains(&&*git.subcommand),
                 None => !ADD_NO_TEXT.contains(&program) && !checks_or_formats(command),
             }
         };
@@ -83,7 +86,9 @@ fn is_foreseen(write: &Effect) -> bool {
 /// Also a script such as `lint:fix`, and the activation of the environment that they run in.
 fn checks_or_formats(command: &Command) -> bool {
     let operands = command.args.iter().map(|it| it.text.as_str()).filter(|it| !it.starts_with('-'));
-    operands.take(2).chain([command.program.as_str()]).any(|word| {
-        word.split(':').any(|part| CHECKING.contains(&part)) || word.ends_with("/activate")
-    })
+    // What follows a script's path or an expression is that one's business.
+    let subcommands = operands.clone().take_while(|word| !word.contains(['.', '/'])).take(3);
+    let mut names = subcommands.chain([command.program.as_str()]).flat_map(|word| word.split(':'));
+    names.any(|name| CHECKING.contains(&name))
+        || operands.take(1).any(|it| it.ends_with("/activate"))
 }
