@@ -56,9 +56,13 @@ pub fn in_kubernetes(text: &str) -> Vec<(Range<usize>, &str)> {
     let names = kubernetes_data(text);
     let (mut places, mut start) = (Vec::new(), 0);
     for word in text.as_bytes().split(|it| !it.is_ascii_alphanumeric() && !b"+/=".contains(it)) {
-        let name = (word.len() >= MIN_DATA).then(|| names.get(word)).flatten();
-        places.extend(name.map(|name| (start..start + word.len(), *name)));
-        start += word.len() + 1;
+        let end = start + word.len();
+        // `=` is a value's padding, or comes after a name.
+        let sign = word.windows(2).rposition(|pair| pair[0] == b'=' && pair[1] != b'=');
+        let value = &word[sign.map_or(0, |at| at + 1)..];
+        let name = (value.len() >= MIN_DATA).then(|| names.get(value)).flatten();
+        places.extend(name.map(|name| (end - value.len()..end, *name)));
+        start = end + 1;
     }
     places
 }

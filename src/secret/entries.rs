@@ -16,30 +16,51 @@ pub fn read(text: &str, origin: &str, found: &mut Found) {
     {
         return read_json(&json, origin, found);
     }
-    if origin.ends_with("netrc") {
+    let format = Format::of(origin);
+    if format == Format::Netrc {
         return read_netrc(text, found);
     }
     if text.contains("</") || text.contains("/>") {
         read_xml(text, found);
     }
-    let is_pgpass = origin.contains("pgpass");
-    for line in text.lines().flat_map(|line| line.split('\r')) {
+    for written in text.lines().flat_map(|line| line.split('\r')) {
         // A key that is commented out is often still valid.
-        let line = line.trim_start_matches(['#', ';', '-', ' ', '\t']).trim_end();
-        if is_pgpass {
+        let line = written.trim_start_matches(['#', ';', '-', ' ', '\t']).trim_end();
+        let is_comment = written.trim_start().starts_with(['#', ';']);
+        if format == Format::Pgpass {
             line.splitn(5, ':').nth(4).inspect(|it| found("password", &it.replace("\\:", ":")));
         } else if !line.starts_with(['{', '<']) {
-            read_line(line, origin, found);
+            read_line(line, origin, if is_comment { Format::Comment } else { format }, found);
         }
-        // An inline table of TOML, YAML or HCL, or JSON with a comment or a comma too many.
         if line.match_indices('{').any(|(at, _)| at == 0 || line[..at].ends_with([' ', ':'])) {
-            let entries = line.split(['{', '}', ',']).filter_map(assignment);
-            entries.for_each(|(name, value)| found(name, &value));
+            read_inline_table(line, found);
         }
     }
 }
 
-fn read_line(line: &str, origin: &str, found: &mut Found) {
+/// Those that a line does not tell by itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Netrc,
+    Pgpass,
+    Properties,
+    /// It may be a sentence, so only one plain assignment counts.
+    Comment,
+    Other,
+}
+
+impl Format {
+    fn of(file_name: &str) -> Self {
+        match file_name {
+            name if name.ends_with("netrc") => Self::Netrc,
+            name if name.contains("pgpass") => Self::Pgpass,
+            name if name.ends_with(".properties") => Self::Properties,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn read_line(line: &str, origin: &str, format: Format, found: &mut Found) {
     if let Some((name, value)) = assignment(line) {
         found(name, &value);
         // Java writes `:` and `=` with a backslash.
@@ -47,18 +68,40 @@ fn read_line(line: &str, origin: &str, found: &mut Found) {
             found(name, &value.replace('\\', ""));
         }
         // A shell takes several on one line: `export USER=a PASSWORD=b`.
-        if value.contains('=') {
+        if format == Format::Other && value.contains('=') {
             let words = text::split_words(line).unwrap_or_default();
             let entries = words.iter().filter_map(|word| word.split_once('=')).skip(1);
             entries.for_each(|(name, value)| found(name, value));
         }
-    } else if let Some((name, value)) =
-        line.split_once([' ', ':']).filter(|_| origin.ends_with(".properties"))
+    } else if format == Format::Properties
+        && let Some((name, value)) = line.split_once([' ', ':'])
     {
         found(name, value);
     } else if !line.contains([' ', '{']) {
         found(origin, line.trim_matches(['"', '\'', ',']));
     }
+}
+
+/// One of TOML, YAML or HCL, or JSON with a comment or a comma too many.
+fn read_inline_table(mut rest: &str, found: &mut Found) {
+    while !rest.is_empty() {
+        let (entry, after) = split_unquoted(rest, b"{},").unwrap_or((rest, ""));
+        assignment(entry).inspect(|(name, value)| found(name, value));
+        rest = after;
+    }
+}
+
+/// What comes before and after the first of `separators` that is outside quotes.
+fn split_unquoted<'a>(text: &'a str, separators: &[u8]) -> Option<(&'a str, &'a str)> {
+    const MAX_QUOTED: usize = 4096;
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while !separators.contains(bytes.get(at)?) {
+        let opens = b"\"'".contains(&bytes[at]) && !text[..at].ends_with(char::is_alphanumeric);
+        let closes = |end: &usize| bytes[*end] == bytes[at] && bytes[end - 1] != b'\\';
+        let end = opens.then(|| (at + 1..bytes.len()).take(MAX_QUOTED).find(closes)).flatten();
+        at = end.unwrap_or(at) + 1;
+    }
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// Its words may be spread over lines in any way.
@@ -88,7 +131,7 @@ fn read_xml(mut rest: &str, found: &mut Found) {
     let unescaped = |text: &str| {
         ENTITIES.iter().fold(text.to_owned(), |text, (entity, meant)| text.replace(entity, meant))
     };
-    while let Some((before, after)) = rest.split_once('>') {
+    while let Some((before, after)) = split_unquoted(rest, b">") {
         let tag = before.rsplit('<').next().unwrap_or_default();
         let (opening, closing) = match after.trim_start().strip_prefix("<![CDATA[") {
             Some(data) => (data, "]]>"),

@@ -83,7 +83,7 @@ pub fn find(project: &Project, rules: &PathRules) -> Vec<PathBuf> {
     let mut search = Search {
         lister: Lister { rules, names: OnceCell::new() },
         listings: memory.as_ref().ok().and_then(read).unwrap_or_default(),
-        has_news: false,
+        needs_saving: false,
         found: Vec::new(),
     };
 
@@ -91,26 +91,30 @@ pub fn find(project: &Project, rules: &PathRules) -> Vec<PathBuf> {
     for folder in
         project.cwd.ancestors().take_while(|it| it.starts_with(&checkout) && *it != checkout)
     {
-        search.near(folder);
+        search.visit_folder(folder);
     }
-    search.near(&checkout);
+    search.visit_folder(&checkout);
     // A home folder is not one project, and macOS asks before a program lists its Documents.
     let is_project = project.home.as_ref().is_none_or(|home| !home.starts_with(&project.root));
     let mut pending = VecDeque::from_iter(is_project.then(|| project.root.clone()));
     for _ in 0..NEAR_FOLDERS {
         let Some(folder) = pending.pop_front() else { break };
-        pending.extend(search.near(&folder).iter().map(|name| folder.join(name)));
+        pending.extend(search.visit_folder(&folder).iter().map(|name| folder.join(name)));
     }
     if !pending.is_empty() {
-        search.far(&project.root);
+        search.visit_tree(&project.root);
     }
     search.found.truncate(MAX_FILES);
     if let Some(home) = &project.home {
-        IN_HOME.iter().for_each(|folder| _ = search.near(&home.join(folder)));
+        IN_HOME.iter().for_each(|folder| _ = search.visit_folder(&home.join(folder)));
         let apps = home.join(DOTNET_SECRETS);
-        search.near(&apps).to_vec().iter().for_each(|app| _ = search.near(&apps.join(app)));
+        search
+            .visit_folder(&apps)
+            .to_vec()
+            .iter()
+            .for_each(|app| _ = search.visit_folder(&apps.join(app)));
     }
-    if let Some(path) = memory.ok().filter(|_| search.has_news) {
+    if let Some(path) = memory.ok().filter(|_| search.needs_saving) {
         search.listings.near.retain(|_, listing| listing.is_visited);
         // Without it the next call only takes longer, and a torn one reads as none.
         let _ = path.parent().map(state::create_private);
@@ -124,13 +128,13 @@ pub fn find(project: &Project, rules: &PathRules) -> Vec<PathBuf> {
 struct Search<'a> {
     lister: Lister<'a>,
     listings: RememberedListings,
-    has_news: bool,
+    needs_saving: bool,
     found: Vec<PathBuf>,
 }
 
 impl Search<'_> {
     /// Notes the hidden files in `folder` as it is now, and returns its first subfolders.
-    fn near(&mut self, folder: &Path) -> &[String] {
+    fn visit_folder(&mut self, folder: &Path) -> &[String] {
         let Some(changed) = time_of_change(folder) else { return &[] };
         let listing = self.listings.near.entry(folder.to_string_lossy().into()).or_default();
         if !listing.is_visited {
@@ -139,7 +143,7 @@ impl Search<'_> {
                 *listing = self.lister.list(folder);
                 listing.changed = nanoseconds.filter(|_| is_settled(changed));
                 listing.folders.truncate(NEAR_FOLDERS);
-                self.has_news = true;
+                self.needs_saving = true;
             }
             listing.is_visited = true;
             self.found.extend(listing.hidden.iter().map(|name| folder.join(name)));
@@ -148,10 +152,10 @@ impl Search<'_> {
     }
 
     /// Notes the hidden files of the whole tree, as they were a short while ago.
-    fn far(&mut self, root: &Path) {
+    fn visit_tree(&mut self, root: &Path) {
         let far = &mut self.listings.far;
         far.take_if(|(time, _)| !time.elapsed().is_ok_and(|age| age < WALK_AGAIN_AFTER));
-        self.has_news |= far.is_none();
+        self.needs_saving |= far.is_none();
         let (_, files) = far.get_or_insert_with(|| (SystemTime::now(), self.lister.walk(root)));
         let others: Vec<_> = files.iter().filter(|it| !self.found.contains(it)).cloned().collect();
         self.found.extend(others);

@@ -36,8 +36,7 @@ struct Needle {
     form: Form,
     /// Where it starts: in the value, or for base64 in `digits`.
     offset: u32,
-    /// Where the base64 ends.
-    end: u32,
+
     /// The one before it in its chain, and how many there are up to this one.
     previous: u32,
     count: u8,
@@ -49,7 +48,9 @@ enum Form {
     Spelt,
     /// Any piece of the value around the needle.
     Piece,
-    Base64,
+    Base64 {
+        end: u32,
+    },
 }
 
 /// Ends a chain.
@@ -84,15 +85,15 @@ impl Known {
         let is_plain = |at: usize| word_length(value, "-_.", at + 4) == at + 4;
         let offset = self.past_crowds(bytes, 0, is_plain);
         if bytes[offset..offset + 3].iter().all(u8::is_ascii_alphanumeric) {
-            self.add(&bytes[offset..], secret, Form::Spelt, offset..0);
+            self.add(&bytes[offset..], secret, Form::Spelt, offset);
         } else {
             for start in spelt_starts(&value[offset..]) {
-                self.add(&start, secret, Form::Spelt, offset..0);
+                self.add(&start, secret, Form::Spelt, offset);
             }
         }
         if value.len() > LEAST_OF_A_PIECE {
             for offset in [value.len() / 2, value.len() - 4] {
-                self.add(&bytes[offset..], secret, Form::Piece, offset..0);
+                self.add(&bytes[offset..], secret, Form::Piece, offset);
             }
         }
     }
@@ -101,11 +102,12 @@ impl Known {
         // A line may end inside the first three digits, so the next three are sought as well.
         let has_room = |at: usize| digits.len() - at >= LEAST_IN_A_WORD + 3;
         let start = self.past_crowds(digits, start, has_room);
+        let form = Form::Base64 { end: digits.len() as u32 };
         for offset in [start].into_iter().chain(has_room(start).then_some(start + 3)) {
             let own = [digits[offset], digits[offset + 1], digits[offset + 2]];
-            self.add(&own, secret, Form::Base64, offset..digits.len());
+            self.add(&own, secret, form, offset);
             if own != own.map(url_digit) {
-                self.add(&own.map(url_digit), secret, Form::Base64, offset..digits.len());
+                self.add(&own.map(url_digit), secret, form, offset);
             }
         }
     }
@@ -118,12 +120,12 @@ impl Known {
         at
     }
 
-    fn add(&mut self, start: &[u8], secret: usize, form: Form, place: Range<usize>) {
+    fn add(&mut self, start: &[u8], secret: usize, form: Form, offset: usize) {
         let count = self.last_at(start).map_or(1, |last| last.count.saturating_add(1));
         let chain = slot(start) & (self.chains.len() - 1);
         let previous = std::mem::replace(&mut self.chains[chain], self.needles.len() as u32);
-        let [secret, offset, end] = [secret, place.start, place.end].map(|it| it as u32);
-        self.needles.push(Needle { secret, form, offset, end, previous, count });
+        let (secret, offset) = (secret as u32, offset as u32);
+        self.needles.push(Needle { secret, form, offset, previous, count });
         self.sieve.add(slot(start));
     }
 
@@ -143,8 +145,8 @@ impl Known {
                 let place = match needle.form {
                     Form::Spelt => at.checked_sub(offset).and_then(|at| spelt_at(text, at, secret)),
                     Form::Piece => piece_at(text, at, &secret.value, offset),
-                    Form::Base64 => {
-                        let digits = &self.digits.as_bytes()[offset..needle.end as usize];
+                    Form::Base64 { end } => {
+                        let digits = &self.digits.as_bytes()[offset..end as usize];
                         encoded_at(bytes, at, digits, covered)
                     }
                 };

@@ -133,6 +133,8 @@ fn a_value_is_known_however_its_file_is_laid_out() {
         ("~/.netrc", "machine a password \"@ @\" login me", " "),
         ("gradle.properties", r"repoPassword=@\=@", "="),
         ("gradle.properties", "repoPassword @-@", "-"),
+        (".env.json", "{\"a\": 1}\n{\"password\": \"@,}@\"}", ",}"),
+        ("nuget.config", "<!-- It's mine --><add key='Password' value='@>@' />", ">"),
         ("auth.json", "// Mine\n{\"github-oauth\":{\"token\":\"@@\",}}", ""),
         ("bunfig.toml", "org = { url = 'https://example.com', token = '@@' }", ""),
         ("~/.kube/config", "- user: {token:\t@@}", ""),

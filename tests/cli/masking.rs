@@ -163,7 +163,8 @@ fn a_value_that_is_cut_short_is_masked() {
 #[test]
 fn what_a_value_shares_with_ordinary_text_is_not_masked() {
     let dotenv = sample("A_KEY=sk-ant-api03-<60>\nB_KEY=development-secret-for-the-database", 0);
-    let text = "Use sk-ant-api03-... in development... for ...the-database";
+    let dotenv = dotenv + "\n# Use AUTH=1 with token=authentication";
+    let text = "For authentication, use sk-ant-api03-... in development... for ...the-database";
     assert_eq!(mask(&dotenv, text), text);
 }
 
@@ -181,7 +182,7 @@ fn a_text_can_declare_its_own_secrets() {
     let listing = |password: &str| {
         format!(
             "apiVersion: v1\ndata:\n  password: {password}\n  username: c2hvcGtlZXBlcg==\nkind: Secret\n\
-             metadata:\n  last: {{\"password\":\"{password}\"}}\n---\napiVersion: v1\ndata:\n  theme: midnight\nkind: ConfigMap\n"
+             metadata:\n  note: was={password}\n  last: {{\"password\":\"{password}\"}}\n---\napiVersion: v1\ndata:\n  theme: midnight\nkind: ConfigMap\n"
         )
     };
     assert_eq!(mask("", &listing(&STANDARD.encode("gr33n-tea"))), listing("[masked password]"));
