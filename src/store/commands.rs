@@ -1,7 +1,9 @@
 //! What a command's text tells for certain: that it changes no file, or only those that it names.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
+use crate::paths;
 use crate::shell::{Access, Command, Dialect, Effect, Git, Script, Word};
 
 /// A redirection, a command that one of these starts, and a flag such as `sort -o` all show in the
@@ -61,7 +63,15 @@ pub(super) fn changes_only_named(script: &Script) -> bool {
         let is_simple_wildcard = command.dialect == Dialect::Bash
             && command.program != "git"
             && !effect.word.text.contains(['[', '(']);
-        effect.path.as_ref().is_some_and(|path| !path.iter().any(|name| name == ".git"))
+        // After a link, `..` leads elsewhere than it seems to.
+        let goes_up = effect.word.text.split(['/', '\\']).any(|name| name == "..");
+        // A folder may hold a submodule, and then git edits `.gitmodules` too.
+        let is_gits = |path: &PathBuf| {
+            path.iter().any(|name| name == ".git")
+                || (command.program == "git" && paths::is_folder(path))
+        };
+        effect.path.as_ref().is_some_and(|path| !is_gits(path))
+            && !goes_up
             && (!effect.word.glob || is_simple_wildcard)
     };
     let changing: HashSet<_> = changes().map(|effect| effect.command).collect();
@@ -80,7 +90,7 @@ pub(super) fn changes_only_named(script: &Script) -> bool {
     let may_go_astray = |command: &Command| {
         let target = command.args.last().and_then(|word| command.path(word));
         matches!(command.program.as_str(), "cd" | "pushd")
-            && !target.is_some_and(|it| crate::paths::is_folder(&it))
+            && !target.is_some_and(|it| paths::is_folder(&it))
     };
     // In PowerShell, any expression may call a method that deletes.
     let is_bash = script.commands.iter().all(|command| command.dialect == Dialect::Bash);
@@ -100,6 +110,8 @@ fn has_plain_arguments(command: &Command) -> bool {
         let letters = text.strip_prefix('-').unwrap_or_default();
         match command.program.as_str() {
             _ if text.starts_with("--") => LONG_OPTIONS.contains(&text),
+            // A script in a file may write others.
+            "sed" if letters.contains('f') => false,
             "sed" => letters.split_once(['i', 'I']).is_none_or(|(_, suffix)| suffix.is_empty()),
             // A copy of a tree writes through the links that it meets.
             "cp" => letters.chars().all(|letter| "finpv".contains(letter)),

@@ -24,7 +24,15 @@ fn targets(command: &Command) -> Option<(Vec<&Word>, Depth)> {
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" => {
             let options = ParsedOptions::read(&command.args, "R|recursive");
             // The first operand is the mode or owner, unless that looked like a flag, as `-w` does.
-            let mode = usize::from(options.operands.len() > 1 && !options.operand(0).contains('/'));
+            let is_mode = |arg: &Word| {
+                arg.text
+                    .strip_prefix('-')
+                    .is_some_and(|it| it.starts_with(['r', 'w', 'x', 'X', 's', 't']))
+            };
+            let is_flag = command.program == "chmod" && command.args.iter().any(is_mode);
+            let mode = usize::from(
+                !is_flag && options.operands.len() > 1 && !options.operand(0).contains('/'),
+            );
             (options.operands[mode..].to_vec(), Depth::of(&options))
         }
         "icacls" | "cacls" if command.args.len() > 2 && !has(&["/verify", "/save", "/findsid"]) => {

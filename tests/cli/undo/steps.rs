@@ -246,3 +246,27 @@ fn what_the_person_saves_before_they_consent_is_no_part_of_the_step() {
     assert!(project.path("notes").exists());
     assert_eq!(project.read("src/clean.ts"), "saved while the question stood");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_plain_command_that_reaches_further_than_its_words_is_undone_whole() {
+    for command in [
+        "cd link && rm ../a", "chmod -x one two", "sed -i -f copy.sed one", "git rm -q module",
+        "git mv module moved",
+    ] {
+        let project = Project::repository().file("sub/a", "a").file("sub/deep/b", "b");
+        let project = project.file("one", "1").file("two", "2").file("copy.sed", "w two\n");
+        project.agent_runs("chmod +x one two && ln -s sub/deep link");
+        project
+            .git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", "./", "module"]);
+        project.commit("chore: set up");
+        project.agent_runs(command);
+        assert!(!project.cli("history").stdout.contains("someone else"), "{command}");
+        project.undo("");
+        assert_eq!(
+            project.git(&["status", "--short", "--", ":!module", ":!moved"]),
+            "",
+            "{command}"
+        );
+    }
+}
