@@ -39,7 +39,7 @@ pub fn make(document: &Document, setup: &mut Setup, survey: &Survey) -> Result<V
         match translation.and_then(|it| fits(&it, &accepted, project).map(|()| it)) {
             Ok(mut translation) => {
                 for cause in doctor::why_it_fails(survey, handler, facts) {
-                    translation.comes_alive(&cause);
+                    translation.note_never_worked(&cause);
                 }
                 accepted.push(translation);
             }

@@ -30,7 +30,7 @@ pub struct Bookmark {
 
 impl Bookmark {
     /// What a check wrote is not the agent's doing.
-    pub fn pass_own_changes(&mut self) {
+    pub fn skip_own_changes(&mut self) {
         self.time = self.time.map(|_| SystemTime::now());
     }
 

@@ -35,9 +35,15 @@ fn steps(plan: &Plan) -> Vec<String> {
         _ => plan.own_script().filter(|text| finds(r"(?m)^(set|#!\S+) -\w*e", text)),
     };
     let script = script.unwrap_or_else(|| format!("{program} {}", run.arguments.join(" ")));
-    let steps = script.lines().flat_map(|line| line.split("&&")).map(str::trim);
-    let does_nothing =
-        |step: &str| ["#", "set ", "cd ", "export "].iter().any(|it| step.starts_with(it));
+    let steps = script
+        .lines()
+        .flat_map(|line| line.split("&&"))
+        .map(|step| step.trim().trim_start_matches(['@', '-']));
+    let does_nothing = |step: &str| {
+        ["#", "set ", "cd ", "export ", "echo ", "printf ", "mkdir ", "rm "]
+            .iter()
+            .any(|it| step.starts_with(it))
+    };
     steps.filter(|step| !step.is_empty() && !does_nothing(step)).map(str::to_owned).collect()
 }
 

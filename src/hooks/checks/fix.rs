@@ -29,17 +29,22 @@ impl Fixer<'_> {
         for batch in paths.chunks(size) {
             // Settings may name one exact file, so a linter that can print its fixes gets no copy.
             fixed.extend(match self.plan.tool {
-                Some(_) if lists_fixes => self.by_json(batch)?,
-                Some(_) => self.one_by_one(batch)?,
+                Some(_) if lists_fixes => self.fix_from_json(batch)?,
+                Some(_) => self.fix_each(batch)?,
                 None => self.run(batch)?.1,
             });
         }
         Ok(fixed)
     }
 
-    fn by_json(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    fn fix_from_json(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let files = open(paths);
-        let printed = self.fixing.run(paths, self.deadline)?.stdout;
+        // eslint fails on a file that is gone, and with no name it takes the whole project.
+        let present = Vec::from_iter(files.iter().map(|file| file.path.clone()));
+        if present.is_empty() {
+            return Ok(Vec::new());
+        }
+        let printed = self.fixing.run(&present, self.deadline)?.stdout;
         // A script of settings may print too.
         let json =
             printed.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
@@ -54,7 +59,7 @@ impl Fixer<'_> {
         Ok(fixed)
     }
 
-    fn one_by_one(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    fn fix_each(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut fixed = Vec::new();
         for file in &open(paths) {
             let path = std::slice::from_ref(&file.path);

@@ -50,8 +50,8 @@ pub fn run<'a>(
 ) -> Result<Results> {
     let chooser = Chooser::new(check.role, cx.project, cx.policy)?;
     let deadline = Deadline::in_seconds(cx.options.number(&check.timeout));
-    let may_send_back = matches!(cx.event.moment, Moment::Stop(_))
-        && !matches!(cx.moment, Moment::Stop(_) if !check.waits_for_stop(cx.options));
+    let only_reviews = matches!(cx.moment, Moment::Stop(_)) && !check.waits_for_stop(cx.options);
+    let may_send_back = matches!(cx.event.moment, Moment::Stop(_)) && !only_reviews;
     let mut runner = Runner {
         baseline: (may_send_back && cx.options.flag(&BASELINE)).then(|| Baseline::new(cx)),
         cx,
@@ -119,7 +119,7 @@ impl Runner<'_> {
             let failure = |(severity, output): (_, String)| {
                 Failure::new(name, &place, severity, cx.masker().mask(&output).into_owned())
             };
-            check(cx, plan, files, deadline).map(|found| found.map(failure))
+            run_check(cx, plan, files, deadline).map(|found| found.map(failure))
         };
         let performed = cx.perform(format_args!("run {name}{place}."), || {
             found = self.fix(plan, files).and_then(|()| find_failure(plan, files, self.deadline));
@@ -132,7 +132,7 @@ impl Runner<'_> {
                 let old = self.baseline.as_mut().map(|baseline| {
                     baseline.failure(plan, files, started.elapsed(), self.deadline, find_failure)
                 });
-                self.add(plan, failure, &old.unwrap_or_default(), files);
+                self.record_failure(plan, failure, &old.unwrap_or_default(), files);
             }
             Err(error) if error.is::<TimedOut>() => {
                 let note =
@@ -148,7 +148,13 @@ impl Runner<'_> {
         }
     }
 
-    fn add(&mut self, plan: &Plan, failure: Failure, old: &Fingerprint, files: &[PathBuf]) {
+    fn record_failure(
+        &mut self,
+        plan: &Plan,
+        failure: Failure,
+        old: &Fingerprint,
+        files: &[PathBuf],
+    ) {
         let is_error = failure.severity == FailureSeverity::Error;
         if is_error {
             self.results.not_passed.extend_from_slice(files);
@@ -209,7 +215,7 @@ fn add_to_run(work: &mut Groups<Plan, PathBuf>, plan: Plan, file: PathBuf) {
 }
 
 /// What the check printed, if it found something. An error if it came to no result.
-fn check(
+fn run_check(
     cx: &Context,
     plan: &Plan,
     files: &[PathBuf],
@@ -227,13 +233,13 @@ fn check(
             true => Fixer { cx, plan, fixing: &plan.invocation, deadline }.run(batch)?.0,
             false => invocation.run(batch, deadline)?,
         };
-        found.extend(read(plan, finished, batch)?);
+        found.extend(read_result(plan, finished, batch)?);
     }
     let (severities, outputs): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     Ok(severities.into_iter().max().map(|worst| (worst, outputs.join("\n"))))
 }
 
-fn read(
+fn read_result(
     plan: &Plan,
     mut finished: Finished,
     files: &[PathBuf],

@@ -159,7 +159,7 @@ impl<'a> Turn<'a> {
         };
         let Results { failures, known, not_passed, notes } = self.run(&due, &is_known)?;
         progress.finish_checking(&due, if not_passed.is_empty() { &[] } else { &due });
-        progress.bookmark.pass_own_changes();
+        progress.bookmark.skip_own_changes();
         let attempts = match progress.save() {
             true => Attempts::Counted(progress.times_sent_back),
             false => Attempts::Uncounted { is_retry: stop.is_retry },

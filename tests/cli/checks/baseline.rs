@@ -210,6 +210,7 @@ fn an_old_failure_is_no_excuse_where_the_command_may_have_stopped_at_it() {
         ("make test", "test:\n\tcheck --unit-tests\n\tcheck --slow-tests\n", false),
         ("make test", "test: unit-tests\n\tcheck\n", false),
         ("make test", "test: build ## All tests\n\tcd src && check\n", true),
+        ("make test", "test:\n\t@echo Running tests\n\tcheck\n", true),
         ("npm test", "", false),
         ("npm run built", "", true),
         ("./all", "", false),

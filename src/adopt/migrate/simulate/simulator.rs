@@ -77,9 +77,8 @@ impl<'a> Simulator<'a> {
         if self.depth > MAX_DEPTH { too_intricate() } else { self.spend(1) }
     }
 
-    pub fn leave<T>(&mut self, outcome: T) -> T {
+    pub fn leave(&mut self) {
         self.depth -= 1;
-        outcome
     }
 
     pub fn parse(&mut self, code: &str) -> Result<Rc<Block>, Halt> {

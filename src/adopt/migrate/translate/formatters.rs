@@ -107,9 +107,7 @@ fn program(tool: &ToolUse) -> &str {
 
 fn package_script(translation: &Translation, tool: &ToolUse) -> Option<String> {
     let name = tool.name.rsplit(' ').next()?;
-    Folder::new(&translation.project.start).document("package.json")["scripts"][name]
-        .as_str()
-        .map(str::to_owned)
+    Folder::new(&translation.project.start).setting("package.json", &format!("/scripts/{name}"))
 }
 
 /// The name for `with`, if the command does what `format` itself would.

@@ -53,7 +53,7 @@ pub fn translate<'a>(
         listed_files: Vec::new(),
     };
     for name in translation.quirks.unset_variables.clone() {
-        translation.comes_alive(&format!("Claude Code never sets `${name}`."));
+        translation.note_never_worked(&format!("Claude Code never sets `${name}`."));
     }
     match coverage {
         HookCoverage::Tools(_) => add_builtins(&mut translation, &clauses)?,

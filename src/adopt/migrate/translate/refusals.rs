@@ -37,7 +37,7 @@ pub fn add(
         _ => return Err(format!("no built-in makes this decision at {event}")),
     };
     if let Act::Complain(_) = clause.act {
-        translation.comes_alive("It exited with 1, which blocks nothing.");
+        translation.note_never_worked("It exited with 1, which blocks nothing.");
     }
     let message =
         placeholder::fill(message, &IN_WORDS).ok_or("its message is put together as it runs")?;
@@ -71,8 +71,9 @@ pub fn add(
         }
     };
     if search.subject == placeholder::PATH && patterns::expects_relative_path(&search.expression) {
-        translation
-            .comes_alive("It compared a relative path with the absolute one that hooks are given.");
+        translation.note_never_worked(
+            "It compared a relative path with the absolute one that hooks are given.",
+        );
     }
     let paths: Vec<_> = paths.into_iter().map(|path| in_every_folder(translation, path)).collect();
     let mut exceptions = Vec::new();

@@ -39,7 +39,7 @@ impl Translation<'_> {
     }
 
     /// Warns that something which never took effect is about to.
-    pub fn comes_alive(&mut self, cause: &str) {
+    pub fn note_never_worked(&mut self, cause: &str) {
         self.change(format!("It never worked as meant, and from now on it does. {cause}"));
     }
 

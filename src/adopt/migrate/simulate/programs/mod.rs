@@ -178,6 +178,7 @@ fn xargs(simulator: &mut Simulator, arguments: &[String], io: &Io) -> Result<i32
     };
     simulator.enter()?;
     let outcome = run(simulator, &command, &Io { input: Some(String::new()), ..io.clone() });
-    let status = simulator.leave(outcome)?;
+    simulator.leave();
+    let status = outcome?;
     Ok(if status == 0 { 0 } else { 123 })
 }

@@ -79,7 +79,8 @@ impl<'s> Shell<'s, '_, '_> {
                 self.node(&statement.node, &io)
             }
         });
-        let status = self.simulator.leave(outcome)?;
+        self.simulator.leave();
+        let status = outcome?;
         self.state.status = status;
         let can_fail = matches!(
             statement.node,
