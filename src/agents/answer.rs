@@ -92,6 +92,14 @@ impl<'a> Answer<'a> {
         Some(format!("{NOTE}\n{}", self.output_text()?))
     }
 
+    /// For an agent that drops the context of a reply which replaces the result.
+    pub fn with_context(&self, output: &str) -> String {
+        match &*self.context {
+            "" => output.to_owned(),
+            context => format!("{output}\n{context}"),
+        }
+    }
+
     /// The reply of Claude Code's first releases, which most other agents have copied.
     pub fn in_common_form(&self) -> Value {
         json!({

@@ -66,10 +66,7 @@ pub const ADAPTER: Adapter = Adapter {
 
 fn render(answer: &Answer) -> Value {
     let (decision, reason) = match answer.output_as_error() {
-        // It drops the context of a reply that denies.
-        Some(output) => {
-            ("deny", [&*shortened(&output), &answer.context].join("\n").trim_end().to_owned())
-        }
+        Some(output) => ("deny", answer.with_context(&shortened(&output))),
         None if answer.block.is_empty() => (answer.permission, answer.permission_reason().into()),
         None => (answer.block, answer.block_reason().into()),
     };

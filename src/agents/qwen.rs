@@ -69,7 +69,8 @@ fn render(answer: &Answer) -> Value {
     let mut reply = answer.in_common_form();
     // After a tool or a batch this replaces the result, and the turn goes on.
     if let Some(output) = answer.output_text() {
-        (reply["continue"], reply["stopReason"]) = (false.into(), output.into());
+        (reply["continue"], reply["stopReason"]) =
+            (false.into(), answer.with_context(&output).into());
     }
     reply
 }
