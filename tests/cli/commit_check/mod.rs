@@ -1,7 +1,11 @@
-use insta::assert_snapshot;
-use serde_json::json;
+//! What commit-check finds in a commit's contents.
 
-use crate::harness::events::{bash, powershell, with};
+mod checkouts;
+mod commands;
+
+use insta::assert_snapshot;
+
+use crate::harness::events::bash;
 use crate::harness::{Project, Reply, as_people_save};
 use crate::secrets::github_token;
 
@@ -45,105 +49,6 @@ fn assert_refusals(project: &Project, cases: &[(&str, bool)]) {
             "{command}: {reply}"
         );
     }
-}
-
-#[test]
-fn it_judges_what_the_command_would_stage() {
-    let project = Project::repository().file(".gitignore", "*.log\n").file("lib/old.ts", "");
-    project.commit("chore: more");
-    let project = project
-        .file("lib/old.ts", CONFLICT)
-        .file("src/new.ts", CONFLICT)
-        .file("a.log", CONFLICT)
-        .file("good.ts", "ok\n");
-    assert_refusals(
-        &project,
-        &[
-            ("git commit -m x", false),
-            ("git commit -am x", true),
-            ("git commit -m x lib", true),
-            ("git commit --dry-run -a", false),
-            ("git add good.ts && git commit -m x", false),
-            ("git add -u; git commit -m x", true),
-            ("git add -u src; git commit -m x", false),
-            ("git add -n . && git commit -m x", false),
-            ("git add 'src/*.ts' && git commit -m x", true),
-            ("git add . ':!src' ':!lib' && git commit -m x", false),
-            ("git add -f a.log && git commit -m x", true),
-            ("cd src && git add . && git commit -m x", true),
-            ("git -C src add new.ts && git commit -m x", true),
-            ("git add $(git ls-files -m) && git commit -m x", true),
-            ("git add -A && git reset HEAD src lib && git commit -m x", false),
-            ("git add -A && git restore --staged src && git commit -m x", true),
-            ("git add -A && git commit -m x good.ts", false),
-            ("git add good.ts && git commit -m x && git add src", false),
-            ("git add good.ts && git commit -m x && git add src && git commit -m y", true),
-            ("rm -r src lib/*.ts && git add -A && git commit -m x", false),
-            ("echo 'git commit -a'", false),
-        ],
-    );
-    assert_eq!(
-        project.hook("commit-check", powershell("git add -A; git commit -m x")).decision(),
-        "deny"
-    );
-}
-
-#[test]
-fn a_wildcard_means_what_the_shell_makes_of_it() {
-    let project = Project::repository().file(".env", "A=1\n").file("a.ts", "").file("b.py", "");
-    assert_refusals(
-        &project,
-        &[("git add * && git commit -m x", false), ("git add '*' && git commit -m x", true)],
-    );
-    let project = project.file("src/c.ts", CONFLICT).file("src/d.js", CONFLICT);
-    assert_refusals(
-        &project,
-        &[
-            ("git add *.ts && git commit -m x", false),
-            ("git add *.js && git commit -m x", true),
-            ("git add ./s* && git commit -m x", true),
-            ("echo 'a ' > e.py && git add *.py && git commit -m x", true),
-        ],
-    );
-}
-
-#[test]
-fn the_staged_content_counts_and_not_the_work_trees() {
-    let project = Project::repository().file("a.ts", CONFLICT);
-    project.git(&["add", "a.ts"]);
-    project.write("a.ts", "resolved\n");
-    assert_refusals(
-        &project,
-        &[
-            ("git commit -m x", true),
-            ("git commit -am x", false),
-            ("git commit -m x README.md", false),
-            ("git commit -i -m x README.md", true),
-            ("git rm --cached a.ts && git commit -m x", false),
-        ],
-    );
-}
-
-#[test]
-fn files_that_the_same_line_writes_are_judged() {
-    let project = Project::repository().file(".gitignore", "*.log\n").file("~/bad.txt", CONFLICT);
-    assert_refusals(
-        &project,
-        &[
-            (
-                &format!("mkdir d; cat > d/a.ts <<'E'\n{CONFLICT}E\ngit add d && git commit -m x"),
-                true,
-            ),
-            ("echo 'a ' > a.ts && git add README.md && git commit -m x", false),
-            ("echo 'a ' > a.ts && git commit -am x", false),
-            ("echo 'a ' >> README.md && git commit -am x", true),
-            ("echo 'a ' > a.log && git add -A && git commit -m x", false),
-            ("cp ~/bad.txt a.ts && git add a.ts && git commit -m x", true),
-            ("git add -A && echo 'a ' > a.ts && git commit -m x", false),
-        ],
-    );
-    project.write("a.ts", CONFLICT);
-    assert_refusals(&project, &[("echo fixed > a.ts && git add -A && git commit -m x", false)]);
 }
 
 #[test]
@@ -270,79 +175,6 @@ fn the_size_limit_takes_units_and_a_huge_file_is_not_read() {
 }
 
 #[test]
-fn it_works_in_unusual_checkouts() {
-    for (kind, project) in Project::unusual_checkouts() {
-        assert!(check(&project, &format!("echo ok > a.ts; {COMMIT_ALL}")).is_silent(), "{kind}");
-        project.write("a.ts", github_token());
-        let reply = check(&project, COMMIT_ALL);
-        assert!(reply.reason().contains("a.ts:1: a GitHub token"), "{kind}: {reply}");
-    }
-    assert!(check(&Project::new().file("a.ts", CONFLICT), COMMIT_ALL).is_silent());
-    assert!(
-        check(&Project::repository().without_tools(), COMMIT_ALL)
-            .for_person()
-            .contains("git is not installed")
-    );
-}
-
-#[test]
-fn a_merge_is_refused_until_it_is_resolved_and_the_other_side_is_not_judged() {
-    let project = Project::in_a_merge();
-    assert_refusals(&project, &[(COMMIT_ALL, true)]);
-    project.write("README.md", "# Both\n");
-    assert!(project.read("theirs.txt").ends_with(" \n"));
-    assert_refusals(&project, &[(COMMIT_ALL, false)]);
-}
-
-#[test]
-fn worktrees_and_submodules_are_judged_and_a_strangers_clone_is_not() {
-    let project = Project::with_submodule();
-    project.git(&["worktree", "add", "-q", "../task"]);
-    project.git(&["init", "-q", "clone"]);
-    for (folder, decision) in [("../task", "deny"), ("lib", "deny"), ("clone", "pass")] {
-        project.write(&format!("{folder}/a.ts"), CONFLICT);
-        let reply = project.hook("commit-check", with(bash(COMMIT_ALL), json!({ "cwd": folder })));
-        assert_eq!(reply.decision(), decision, "{folder}: {reply}");
-    }
-    assert_refusals(&project, &[(COMMIT_ALL, false)]);
-}
-
-#[cfg(unix)]
-#[test]
-fn odd_files_in_the_work_tree_do_not_hold_it_up() {
-    let project = Project::repository();
-    project.odd_files();
-    assert!(check(&project, COMMIT_ALL).reason().contains("\n- huge (4096 MB): larger"));
-}
-
-#[cfg(unix)]
-#[test]
-#[ignore = "needs git-lfs"]
-fn files_in_git_lfs_may_be_large() {
-    let project =
-        Project::repository().file("a.psd", vec![1; 6 << 20]).file("b.psd", vec![1; 20 << 20]);
-    project.git(&["lfs", "install", "--local"]);
-    project.git(&["lfs", "track", "*.psd"]);
-    assert_refusals(&project, &[(COMMIT_ALL, false)]);
-    project.commit("chore: art");
-    assert!(project.hook("git-dirty", crate::harness::events::stop()).is_silent());
-}
-
-#[test]
-fn staged_serves_gits_pre_commit_hook() {
-    let project = Project::repository().file("a.ts", "a \n");
-    assert_snapshot!(project.cli("commit-check --staged"), @"[exit 0]");
-    project.git(&["add", "a.ts"]);
-    assert_snapshot!(project.cli("commit-check --staged"), @r#"
-    hookbelt commit-check: the commit is refused:
-    - a.ts:1: trailing whitespace. Remove it (rule: whitespace)
-    To make an exception, add "whitespace" to `allow` or `warn` under [commit-check] in hookbelt.toml.
-    [exit 1]
-    "#);
-    assert_snapshot!(project.cli("commit-check --staged --allow whitespace"), @"[exit 0]");
-}
-
-#[test]
 fn whitespace_that_a_format_needs_passes_unless_gits_attributes_object() {
     let project = Project::repository()
         .file("a.md", "one  \r\ntwo  \r\nthree\r\n")
@@ -440,13 +272,6 @@ fn a_secret_is_found_in_a_file_that_git_recodes() {
         .file(".gitattributes", "*.rc text working-tree-encoding=UTF-16LE\n")
         .file("res/a.rc", utf16);
     assert!(check(&project, COMMIT_ALL).reason().contains("res/a.rc:1: a GitHub token"));
-}
-
-#[test]
-fn an_editors_literal_pathspecs_hide_nothing_from_the_pre_commit_hook() {
-    let project = Project::repository().file("a.ts", "a \n").env("GIT_LITERAL_PATHSPECS", "1");
-    project.git(&["add", "a.ts"]);
-    assert_eq!(project.cli("commit-check --staged").code, 1);
 }
 
 #[test]
